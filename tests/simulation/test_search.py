@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.stats import norm
 
 from tests.simulation.models import model
@@ -210,6 +211,61 @@ def test_a_higher_hill_is_climbed_though_the_best_first_plans_lie_on_a_lower_one
     )
     found = optimize(book, "Profit", True, trials=200, seed=seed)
     assert list(found.best.choices.values()) == pytest.approx([80, 80], abs=1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrow_peak_is_found_in_a_quick_model(seed):
+    hills = "MAX(90-((A1-20)^2+(A2-30)^2)/100, 100-3*ABS(A1-71)-3*ABS(A2-64))"
+    book = model(
+        A1=['=CHOICE("0 to 100", "X", 25)', '=CHOICE("0 to 100", "Y", 25)'],
+        C1=f'=OUTCOME(UNCERTAIN(DIST_NORMAL(1, 0.1), "Market")*{hills}, "Profit")',
+    )
+    assert list(optimize(book, "Profit", True, seed=seed).best.choices.values()) == pytest.approx([71, 64], abs=1)
+
+
+def test_a_close_call_gets_more_trials():
+    """The large project fits 95.2% of the time, which 20,000 trials cannot tell from 95%."""
+    book = model(
+        A1='=CHOICE({60,100}, "Size")',
+        B1=[f'=UNCERTAIN(DIST_NORMAL(0, 1), "Overrun {n}")' for n in range(4)],
+        C1=['=OUTCOME(A1, "Value")', f'=OUTCOME(A1+SUM(B1:B4)<={100 + 2 * norm.ppf(0.952)}, "Fits")'],
+    )
+    found = optimize(book, "Value", True, ["Fits>=95%"])
+    assert found.best.choices == {"Size": 100}
+    assert found.fresh_trials > 20_000
+    assert optimize(book, "Value", True, ["Fits>=90%"]).fresh_trials == 20_000
+
+
+def cheapest_orders(prices, demands, capacities, lot, dropped=None):
+    """Solve by HiGHS, with a yes-or-no variable for each of the first supplier's orders."""
+    eye, none = np.eye(3), np.zeros((3, 3))
+    rows = np.block([[eye, eye, eye, none], [np.kron(eye, np.ones(3)), none], [eye, none, none, -lot * eye]])
+    rows = np.vstack([rows, np.hstack([eye, none, none, -99 * eye])])
+    low = np.r_[demands, np.zeros(6), np.full(3, -np.inf)]
+    high = np.r_[demands, capacities, np.full(3, np.inf), np.zeros(3)]
+    kept = np.arange(12) != dropped
+    limits, bounds = LinearConstraint(rows[kept], low[kept], high[kept]), Bounds(0, [60] * 9 + [1] * 3)
+    return milp(np.r_[prices, 0, 0, 0], constraints=limits, bounds=bounds, integrality=1).fun
+
+
+@pytest.mark.parametrize("options", ['"0 to 60 step 1"', '"0 to 60"'])
+@pytest.mark.parametrize("seed", range(3))
+def test_orders_with_a_smallest_lot_match_an_exact_integer_program(seed, options):
+    random = np.random.default_rng(seed)
+    prices, demands, capacities = random.integers(50, 100, 9), random.integers(20, 40, 3), [45, 38, 36]
+    book = model(
+        A1=[f'=CHOICE({options}, "Order {n}")' for n in range(9)],
+        B1=prices.tolist(),
+        C1=[f"=A{n}+A{n + 3}+A{n + 6}" for n in (1, 2, 3)] + [f"=SUM(A{n}:A{n + 2})" for n in (1, 4, 7)],
+        D1=[f"=IF(OR(A{n}=0,A{n}>=18),1,0)" for n in (1, 2, 3)],
+        E1="=SUMPRODUCT(A1:A9,B1:B9)",
+    )
+    limits = [f"C{n}={each}" for n, each in enumerate(demands, 1)]
+    limits += [f"C{n}<={each}" for n, each in enumerate(capacities, 4)] + [f"D{n}=1" for n in (1, 2, 3)]
+    found, best = optimize(book, "E1", False, limits), cheapest_orders(prices, demands, capacities, 18)
+    assert found.best.goal.value == pytest.approx(best)
+    costs = [best - cheapest_orders(prices, demands, capacities, 18, dropped) for dropped in range(9)]
+    assert [each.cost for each in found.limits] == pytest.approx(costs, abs=1e-2)
 
 
 def best_of_one_choice(high, whole, seen, larger):

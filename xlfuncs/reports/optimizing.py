@@ -100,9 +100,11 @@ def optimize(
 
 def _results(words: Wording) -> dict[str, Any]:
     search = words.search
+    # A search keeps no inputs' draws, so it has no drivers.
+    outcomes = {each.name: {key: each.figures[key] for key in each.figures if key != "drivers"} for each in words.found}
     return {
         "choices": search.best.choices,
-        "outcomes": {each.name: each.figures for each in words.found},
+        "outcomes": outcomes,
         "goal": {"name": str(search.goal), **search.best.goal._asdict()},
         "proved": search.proved,
         "method": search.method,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,6 +49,10 @@ def _axis(choice: Choice) -> tuple[float, float, float]:
 def _value(choice: Choice, at: float) -> Value:
     if choice.options:
         return choice.options[int(at)]
-    if choice.step:  # In decimals, so that three steps of 0.1 are the 0.3 that a lookup table holds.
-        return float(Decimal(str(_origin(choice))) + int(at) * Decimal(str(choice.step)))
-    return at
+    return _stepped(_origin(choice), choice.step, at) if choice.step else at
+
+
+@lru_cache(4096)
+def _stepped(origin: float, step: float, count: float) -> float:
+    """Add steps in decimals, so that three steps of 0.1 are the 0.3 that a lookup table holds."""
+    return float(Decimal(str(origin)) + int(count) * Decimal(str(step)))

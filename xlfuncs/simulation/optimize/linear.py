@@ -32,6 +32,13 @@ class Planes(NamedTuple):
     fits: Mask  # which of them matched at every plan tried
 
 
+class Relaxed(NamedTuple):
+    """The answer with the limits that are not linear left out."""
+
+    point: Array
+    proved: bool  # that it meets those too, and so is the best, or that no plan is feasible
+
+
 def probe(problem: Problem) -> Planes:
     """Fit planes along each axis, and test them at corners, at points inside, and at every other plan tried."""
     space, random = problem.space, np.random.default_rng(problem.seed)
@@ -56,22 +63,21 @@ def probe(problem: Problem) -> Planes:
     return Planes(constants, slopes, (misses <= _TOLERANCE * terms).all(axis=0))
 
 
-def is_linear(problem: Problem, planes: Planes) -> bool:
-    return bool(planes.fits[0] and planes.fits[1:][problem.active].all())
+def still_fit(problem: Problem, planes: Planes) -> bool:
+    """Say whether the goal and the active limits that seemed linear have stayed so in the plans tried since."""
+    return bool((probe(problem).fits | ~planes.fits)[np.r_[True, problem.active]].all())
 
 
-def solve(problem: Problem, planes: Planes) -> bool:
-    """Add a linear problem's best plan, or else its nearest, to the archive. Return whether HiGHS proved it so."""
+def solve(problem: Problem, planes: Planes) -> Relaxed | None:
+    """Add to the archive the best plan under the linear limits alone, or else the nearest. The goal must be linear."""
     space, limits = problem.space, _limits(problem, planes)
     found = _highs(planes.slopes[0], limits, space)
     if found.x is None and _highs(0 * space.start, limits, space).x is not None:
         bounded(problem, planes)  # The goal improves without end, and this names the choice.
-    point = _nearest(limits, space) if found.x is None else found.x
-    if point is not None:
-        problem.archive(space.snap(point[None]))
-    if found.x is None:
-        return bool(found.status == _INFEASIBLE)
-    return bool(found.status == _OPTIMAL and problem.is_feasible(space.snap(found.x[None]))[0])
+    if (point := _nearest(limits, space) if found.x is None else found.x) is None:
+        return None
+    is_feasible = problem.is_feasible(space.snap(point[None]))[0]
+    return Relaxed(point, bool(found.status == _INFEASIBLE or (found.status == _OPTIMAL and is_feasible)))
 
 
 def bounded(problem: Problem, planes: Planes) -> Space:

@@ -15,6 +15,7 @@ Mask = NDArray[np.bool_]
 _ROUNDING = 1e-9  # of a limit's sides, by which it may be passed
 _PRECISION = 1e-6  # by which the sides of an equation may differ, as in Excel's Solver
 _DISTINCT = 0.02  # of a choice's range. Plans that are closer in every choice count as one.
+_BLOCK = 256  # plans compared at once. The first block nearly always holds enough distinct ones.
 
 
 class Space(NamedTuple):
@@ -38,14 +39,16 @@ class Space(NamedTuple):
 
     def distinct(self, points: Array, most: int) -> list[int]:
         """Return the first of some points, and those after it that differ from all that were kept before them."""
-        width = np.where(np.isfinite(self.high - self.low), self.high - self.low, np.abs(points).max(0, initial=0))
+        width = np.where(np.isfinite(self.high - self.low), self.high - self.low, np.abs(points[:1]).max(0, initial=0))
         apart = np.where(self.whole & (width < 1 / _DISTINCT**2), 0, _DISTINCT * width)
         kept: list[int] = []
-        for at, point in enumerate(points):
-            if len(kept) == most:
-                break
-            if (np.abs(points[kept] - point) > apart).any(axis=1).all():
-                kept.append(at)
+        for start in range(0, len(points), _BLOCK):
+            left, compared = np.arange(start, min(start + _BLOCK, len(points))), 0
+            while len(left) and len(kept) < most:
+                if compared == len(kept):
+                    kept.append(int(left[0]))
+                left = left[(np.abs(points[left] - points[kept[compared]]) > apart).any(axis=1)]
+                compared += 1
         return kept
 
 
@@ -104,6 +107,8 @@ class Problem:
     shift: Array
     seed: int
     goal_error: Callable[[Array], float] | None = None  # the goal's standard error at a point, if the model has draws
+    spare_plans: int = 0  # as many as the model scores in a moment
+    thorough: bool = True  # Otherwise the search only goes on from the best plans in the archive.
 
     def violations(self, scores: Scores, leeway: Array | float = 0.0) -> Array:
         """Return how far each plan is outside each limit: 0 if it is inside, and infinity for an error."""

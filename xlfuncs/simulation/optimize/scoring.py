@@ -41,7 +41,8 @@ class Scorer:
     ) -> None:
         self.model, self.choices, self.measures, self.draws = model, choices, measures, draws
         self.runner = model.program if isinstance(model, Candidates) else model
-        by_time = int(_SECONDS_A_BLOCK / max(self.runner.seconds_a_trial * draws.trials, 1e-6))
+        self.seconds_a_plan = max(self.runner.seconds_a_trial * draws.trials, 1e-6)
+        by_time = int(_SECONDS_A_BLOCK / self.seconds_a_plan)
         if isinstance(model, Candidates):  # A step costs nearly as much for one plan as for a chunk full of them.
             by_time = max(by_time, model.program.chunk(draws.trials) // draws.trials)
         self.block = max(1, min(by_time, _VALUES_A_BLOCK // (draws.trials * len(self.runner.targets))))

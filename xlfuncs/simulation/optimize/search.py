@@ -17,7 +17,8 @@ from xlfuncs.simulation.optimize.solvers import Solved, solve
 MARGIN = 2.5
 """Standard errors. A plan that truly just misses a limit passes it with this margin under 1 time in 100."""
 
-_MOST_ROUNDS = 5
+_MOST_ROUNDS, _MOST_PRICINGS = 5, 3
+_WORTH_MORE_TRIALS, _WORTH_PRICING_AGAIN = 0.005, 1e-4  # gains, as shares of the goal
 _FINALISTS, _NEAR_MISSES = 6, 4
 _OVERSHOOT = 0.2  # of a margin, which the next round aims past, so that it does not fall just short again
 
@@ -58,30 +59,60 @@ def search(problem: Problem, larger: Archive, most_listed: int) -> Found:
             break
         if np.array_equal(shift, problem.shift):
             break
-        problem = replace(problem, shift=shift)
+        problem = replace(problem, shift=shift, thorough=not solved.exchanged)
     return Found(problem, solved, judged)
 
 
 def _finalists(problem: Problem, errors: Array) -> Array:
     """Return the best plans, and the best if each limit were looser or tighter by its simulation error."""
     groups = []
-    for moved in (0, -1, 1, 2) if errors.any() else (0,):
+    for moved in (0, -1, 1, 2, -2, -3) if errors.any() else (0,):
         ranked = replace(problem, shift=problem.shift + moved * errors).ranked()
         groups.append(ranked[problem.space.distinct(ranked, _NEAR_MISSES if moved else _FINALISTS)])
     return np.vstack(groups)
 
 
-def without_limit(found: Found, winner: Array, limit: int, larger: Archive, most_listed: int) -> Array | None:
-    """Return the best plan if one limit is dropped, or None if nothing then bounds the search."""
-    problem = replace(found.problem, active=np.arange(len(found.problem.active)) != limit)
+def is_close_call(found: Found, larger: Archive) -> bool:
+    """Say whether a finalist that may well meet the limits is much better than the best that surely does."""
+    scores = larger(found.judged.archive.points)
+    may_hold = found.judged.violations(scores, MARGIN * np.nan_to_num(scores.error))
+    contenders = scores.loss[~may_hold.any(axis=1) & ~np.isnan(scores.loss)]
+    if not found.judged.is_feasible(found.best[None])[0]:
+        return bool(len(contenders))
+    best = larger(found.best[None]).loss[0]
+    return bool((contenders < best - _WORTH_MORE_TRIALS * abs(best)).any())
+
+
+def drop_each_limit(found: Found, larger: Archive, most_listed: int) -> tuple[Found, list[Array | None]]:
+    """Find the best plan without each limit in turn, or None where nothing then bounds the search.
+
+    Those searches may come upon a better plan that meets every limit. The search then goes on from there.
+    """
+    for rounds_left in reversed(range(_MOST_PRICINGS)):
+        freer = [_without_limit(found, at, larger, most_listed) for at in range(len(found.problem.active))]
+        before = found.best
+        found.judged.archive(found.problem.ranked()[:1])
+        old, new = larger(np.array([before, found.best])).loss
+        if not rounds_left or not new < old - _WORTH_PRICING_AGAIN * abs(old):
+            break
+        again = search(replace(found.problem, thorough=False), larger, most_listed)
+        again.judged.archive(found.judged.archive.points)
+        found = again
+    return found, freer
+
+
+def _without_limit(found: Found, limit: int, larger: Archive, most_listed: int) -> Array | None:
+    """Return the best plan if one limit is dropped, which is the best so far if that limit does not bind."""
+    winner, others = found.best, np.arange(len(found.problem.active)) != limit
+    problem = replace(found.problem, active=others, thorough=not found.solved.exchanged)
     best, tried = problem.archive(winner[None]).loss[0], problem.archive.scores
     blocks_better = (found.problem.violations(tried)[:, limit] > 0) & (tried.loss < best)
-    if not found.solved.proved and not blocks_better.any():
+    # Exchanges keep within the linear limits, and so cannot show that one binds.
+    if not (found.solved.proved or found.solved.exchanged or blocks_better.any()):
         return winner
     try:
         freer = search(problem, larger, most_listed)
     except UnboundedChoice:
         return None
     freer.judged.archive(winner[None])
-    # A plan that meets the limit anyway is no gain from dropping it.
-    return winner if found.judged.violations(freer.judged.archive(freer.best[None]))[0, limit] == 0 else freer.best
+    return freer.best

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import Bounds, NonlinearConstraint, differential_evolution, minimize
+from scipy.spatial.distance import cdist
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.simulation.optimize import linear
+from xlfuncs.simulation.optimize.neighbours import FIRST_STEP, climb, exchange, neighbours
 from xlfuncs.simulation.optimize.problem import Problem, Space, spread
 
 _MEMBERS_A_CHOICE, _FEWEST_MEMBERS, _MOST_MEMBERS = 8, 24, 160
@@ -21,15 +23,15 @@ _MOST_NOISE = 3e-3  # of the loss's range, since common draws cancel most of an 
 _FEW_CHOICES = 4  # Up to here a simplex follows a ridge in far fewer plans than evolution. Past it, it can stall.
 _BAND = 0.01  # of an equation's usual excess. Evolution cannot hit an equation, so it aims for this band.
 _DIFFERENCE = 1e-6  # of a choice's range, for a slope
-_FIRST_STEP, _LAST_STEP, _SHRINK = 1 / 16, 1e-6, 4
-_MOST_MOVES, _MOST_PAIRS = 100, 800
-_LEADERS, _MOST_HILLS = 12, 8
+_MOST_HILLS, _MOST_COMPARED = 8, 2_500  # Plans are compared in pairs, so memory grows as their square.
+_LEADERS, _FEW_LEADERS = 12, 3  # in a search by exchanges
 
 
 class Solved(NamedTuple):
     point: Array  # the best plan, or the nearest if none is feasible
     method: str
     proved: bool
+    exchanged: bool = False  # whether exchanges were tried, which can go on from the plans so far with no evolution
 
 
 def solve(problem: Problem, most_listed: int) -> Solved:
@@ -40,25 +42,33 @@ def solve(problem: Problem, most_listed: int) -> Solved:
         problem.archive(space.snap(np.array(list(product(*ranges)))))
         return Solved(problem.ranked()[0], "enumeration", True)
     planes = linear.probe(problem)
-    if linear.is_linear(problem, planes) and linear.solve(problem, planes):
+    relaxed = linear.solve(problem, planes) if planes.fits[0] else None
+    if relaxed is not None and relaxed.proved:
         # The neighbours are the runners-up, and they test the planes where it matters most.
-        problem.archive(_neighbours(problem, problem.ranked()[0], _FIRST_STEP, pairs=False))
-        if linear.is_linear(problem, planes := linear.probe(problem)):
+        problem.archive(neighbours(problem, problem.ranked()[0], FIRST_STEP))
+        if linear.still_fit(problem, planes):
             return Solved(problem.ranked()[0], "linear programming", True)
+        planes = linear.probe(problem)
     problem = replace(problem, space=linear.bounded(problem, planes))
-    first = _spread_out(problem)
+    first = _spread_out(problem, int(np.clip(_MEMBERS_A_CHOICE * len(space.low), _FEWEST_MEMBERS, _MOST_MEMBERS)))
     losses = problem.archive(space.snap(first)).loss
     known = losses[np.isfinite(losses)]
     loss_range = float(np.subtract(*np.percentile(known, [75, 25]))) if len(known) else 0.0
+    if problem.thorough and problem.spare_plans > len(first):  # A narrow peak shows only in a close spread.
+        problem.archive(space.snap(_spread_out(problem, problem.spare_plans)))
     if noise := _noise(problem, loss_range):
         _climb_each_hill(problem, noise)
-        _climb(problem, noise)
+        climb(problem, noise)
         return Solved(problem.ranked()[0], "Nelder-Mead search", False)
-    _slide(problem, _evolve(problem, first, _GAIN * loss_range))
-    _climb(problem, 0.0)
-    if space.whole.sum() > 1:
-        _climb_from_others(problem)
-    return Solved(problem.ranked()[0], "differential evolution", False)
+    _slide(problem, _evolve(problem, first, _GAIN * loss_range) if problem.thorough else problem.ranked()[0])
+    exchanged = bool(space.whole.sum() > 1)
+    if relaxed is not None and (problem.active & planes.fits[1:]).any():
+        exchange(problem, planes, problem.space.snap(relaxed.point[None]), _FEW_LEADERS)
+        exchanged = True
+    if exchanged:
+        exchange(problem, planes, problem.ranked(), _LEADERS if problem.thorough else _FEW_LEADERS)
+    climb(problem, 0.0)
+    return Solved(problem.ranked()[0], "differential evolution", False, exchanged)
 
 
 def _edges(space: Space) -> tuple[Array, Array]:
@@ -66,10 +76,9 @@ def _edges(space: Space) -> tuple[Array, Array]:
     return space.low - space.whole / 2, space.high + space.whole / 2
 
 
-def _spread_out(problem: Problem) -> Array:
-    """Return the first plans to try, as a Latin hypercube."""
+def _spread_out(problem: Problem, members: int) -> Array:
+    """Return plans from all over the space, as a Latin hypercube."""
     random, (low, high) = np.random.default_rng([problem.seed, len(problem.archive)]), _edges(problem.space)
-    members = int(np.clip(_MEMBERS_A_CHOICE * len(low), _FEWEST_MEMBERS, _MOST_MEMBERS))
     return np.asarray(low + (high - low) * (random.random((members, len(low))).argsort(axis=0) + 0.5) / members)
 
 
@@ -135,8 +144,7 @@ def _climb_each_hill(problem: Problem, noise: float) -> None:
 
     A valley shows as a worse plan half way (the hill-valley test of Ursem, 1999).
     """
-    starts = problem.ranked()
-    starts = starts[problem.space.distinct(starts, _FEWEST_MEMBERS)]
+    starts = _farthest_from_better(problem.ranked(), problem.space)
     for _ in range(_MOST_HILLS):
         peak, starts = _follow_ridge(problem, starts[0], noise), starts[1:]
         if len(starts):
@@ -146,10 +154,18 @@ def _climb_each_hill(problem: Problem, noise: float) -> None:
             return
 
 
+def _farthest_from_better(ranked: Array, space: Space) -> Array:
+    """Return, best first, the plans likeliest to top a hill of their own (nearest-better clustering; Preuss, 2010)."""
+    ranked = ranked[:: 1 + len(ranked) // _MOST_COMPARED]
+    shares = ranked / np.where(space.high > space.low, space.high - space.low, 1)
+    gaps = np.where(np.tri(len(shares), k=-1, dtype=bool), cdist(shares, shares), np.inf).min(axis=1)
+    return np.asarray(ranked[np.sort(np.argsort(-gaps)[:_FEWEST_MEMBERS])])
+
+
 def _follow_ridge(problem: Problem, start: Array, noise: float) -> Array:
     """Polish by the simplex method (Nelder and Mead, 1965), which needs no slopes, until only noise is left."""
     space = problem.space
-    steps = 2 * _FIRST_STEP * (space.high - space.low) * np.where(start < (space.low + space.high) / 2, 1, -1)
+    steps = 2 * FIRST_STEP * (space.high - space.low) * np.where(start < (space.low + space.high) / 2, 1, -1)
 
     def loss(point: Array) -> float:
         return float(np.nan_to_num(problem.archive(space.snap(point[None])).loss[0], nan=np.finfo(float).max / 4))
@@ -192,43 +208,3 @@ def _slide(problem: Problem, start: Array) -> None:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # SLSQP says when it clips to a bound.
         options = {"maxiter": 20 + 2 * len(low), "ftol": 1e-13}
         minimize(x0=at, method="SLSQP", bounds=Bounds(0, 1), constraints=limits, options=options, **part(0))
-
-
-def _climb(problem: Problem, noise: float) -> None:
-    """Move to the best neighbour until none is better, in ever smaller steps (Hooke and Jeeves, 1961)."""
-    point, step = problem.ranked()[0], _FIRST_STEP
-    for _ in range(_MOST_MOVES):
-        if np.ptp(problem.archive(_neighbours(problem, point, step, pairs=True)).loss) < noise:
-            return
-        if np.array_equal(best := problem.ranked()[0], point) and (step := step / _SHRINK) < _LAST_STEP:
-            return
-        point = best
-
-
-def _climb_from_others(problem: Problem) -> None:
-    """Try the neighbours of each of the leading plans, until the leaders stay the same (a beam search).
-
-    Among whole numbers, the best plan is often three or four changes away from one that no swap improves.
-    """
-    ranked, searched = problem.ranked(), set[bytes]()
-    for _ in range(_MOST_MOVES):
-        leaders = ranked[problem.space.distinct(ranked, _LEADERS)]
-        if not (new := [each for each in leaders if each.tobytes() not in searched]):
-            return
-        searched.update(each.tobytes() for each in new)
-        neighbours = [_neighbours(problem, each, 0, pairs=True) for each in new]
-        ranked = problem.ranked(among=np.vstack([leaders, *neighbours]))
-
-
-def _neighbours(problem: Problem, point: Array, step: float, *, pairs: bool) -> Array:
-    """Return the plans a step away in one choice and, with `pairs`, in two whole ones, as when projects swap."""
-    space = problem.space
-    sizes = step * np.where(np.isfinite(space.high - space.low), space.high - space.low, np.abs(point) + 1)
-    sizes = np.where(space.whole, np.maximum(np.ceil(sizes), 1), sizes)
-    moves = space.snap(point + np.vstack([np.diag(sizes), -np.diag(sizes)])) - point
-    if pairs:
-        whole = moves[moves[:, space.whole].any(axis=1)]
-        one, other = np.triu_indices(len(whole), 1)
-        some = np.random.default_rng(problem.seed).permutation(len(one))[:_MOST_PAIRS]
-        moves = np.vstack([moves, whole[one[some]] + whole[other[some]]])
-    return space.snap(point + moves)

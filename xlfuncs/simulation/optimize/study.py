@@ -26,13 +26,16 @@ from xlfuncs.simulation.optimize.results import (
     SearchProgress,
 )
 from xlfuncs.simulation.optimize.scoring import Scorer, Workers, chosen
-from xlfuncs.simulation.optimize.search import MARGIN, Found, search, without_limit
+from xlfuncs.simulation.optimize.search import MARGIN, Found, drop_each_limit, is_close_call, search, with_margins
 from xlfuncs.simulation.planning import Plan
 from xlfuncs.simulation.recalculate import Recalculation, ScalarModel
 from xlfuncs.simulation.results import Input, Outcome, Swing
 from xlfuncs.simulation.sensitivity import Tornado, batches
 
 _FRESH_TIMES, _FEWEST_FRESH, _MOST_FRESH = 10, 20_000, 1_000_000  # 20,000 put a 95% limit's margin at 0.4 points.
+# Seconds are the model's own low guess, never the clock's, so that a search ends alike on every machine.
+_SECONDS_A_CLOSE_CALL, _VALUES_A_CLOSE_CALL = 1.0, 25_000_000  # for each plan
+_SECONDS_SPARE, _MOST_SPARE = 0.1, 2_048
 _MOST_LISTED, _MOST_LISTED_TRIALS = 2**14, 2**23  # plans, and trials of them all, that are tried one by one
 _RUNNERS_UP = 4
 _PLANS_CHECKED = 4  # besides the winner, from all over the search
@@ -68,27 +71,37 @@ class Study:
     def run(self, model: Candidates | ScalarModel, workers: Workers, notes: list[str]) -> Optimization:
         plan, question, space = self._plan, self._question, space_of(self._plan.choices)
         keys = [draw.key for draw in plan.found.draws]
-        counts = (question.trials, *[fresh_trials(question.trials)] * 2) if keys else (1, 1, 1)
-        draws = (
-            Hypercube(keys, plan.found.groups, n, question.seed + at * _SEEDS_APART) for at, n in enumerate(counts)
-        )
-        searching, picking, fresh = (Scorer(model, plan.choices, question.measures, each) for each in draws)
+
+        def scorer(which: int, trials: int) -> Scorer:
+            draws = Hypercube(keys, plan.found.groups, trials if keys else 1, question.seed + which * _SEEDS_APART)
+            return Scorer(model, plan.choices, question.measures, draws)
 
         def score(points: Array) -> Scores:
             self._note_best(problem, scores := workers.score(searching, points, self._count))
             return scores
 
-        archive = larger = Archive(score, len(space.low))
-        if keys:
-            larger = Archive(partial(workers.score, picking, done=lambda _: self._count(0)), len(space.low))
+        searching, archive = scorer(0, question.trials), Archive(score, len(space.low))
         equal = np.array([limit.relation == "=" for limit in question.limits], bool)
         problem = Problem(space, archive, equal, np.ones_like(equal), np.zeros(len(equal)), question.seed)
-        most_listed = min(_MOST_LISTED, _MOST_LISTED_TRIALS // counts[0])
+        most_listed = min(_MOST_LISTED, _MOST_LISTED_TRIALS // searching.draws.trials)
+        problem = replace(problem, spare_plans=min(int(_SECONDS_SPARE / searching.seconds_a_plan), _MOST_SPARE))
         if keys:
             problem = replace(problem, goal_error=partial(_goal_error, searching))
-        found = search(problem, larger, most_listed)
+        to_search = problem
+        for trials in self._fresh_sizes(searching):
+            picking, larger = scorer(1, trials), archive
+            if keys:
+                larger = Archive(partial(workers.score, picking, done=lambda _: self._count(0)), len(space.low))
+            found = search(to_search, larger, most_listed)
+            if not is_close_call(found, larger):
+                break
+            to_search = replace(found.problem, thorough=False)
+        self._stage("Pricing the limits")
+        found, without_each = drop_each_limit(found, larger, most_listed)
 
         self._stage("Checking")
+        fresh = scorer(2, picking.draws.trials)
+        fresh_count = fresh.draws.trials
         some = archive.points[np.linspace(0, len(archive) - 1, _PLANS_CHECKED).astype(int)]
         checked = check(searching, self._recalculation, [values_at(plan.choices, each) for each in some], {0})
         ranked = found.judged.ranked()
@@ -96,7 +109,7 @@ class Study:
         passed = ranked[found.judged.is_feasible(ranked)]
         first = next((at for at, each in enumerate(passed) if _holds(problem, fresh.scores(each[None]))), None)
         best = values_at(plan.choices, point := ranked[first or 0])
-        checked += check(fresh, self._recalculation, [best], verify.evenly(counts[2], len(plan.varying), len(keys)))
+        checked += check(fresh, self._recalculation, [best], verify.evenly(fresh_count, len(plan.varying), len(keys)))
         if first is None:
             raise no_plan(question.goal, question.limits, found, fresh if len(passed) else picking)
 
@@ -104,11 +117,13 @@ class Study:
         scored = partial(self._scored, fresh, problem, best_values)
         others = passed[first:][space.distinct(passed[first:], 1 + _RUNNERS_UP)[1:]]
         winner, runners_up = scored(best), [scored(values_at(plan.choices, each)) for each in others]
-        self._stage("Pricing the limits")
         limits, margins = [], MARGIN * larger(point[None]).error[0] * ~equal
         for at, (limit, (_, right)) in enumerate(zip(question.limits, question.measures.sides, strict=True)):
-            freer = without_limit(found, point, at, larger, most_listed)
-            cost = None if freer is None else max(0.0, -scored(values_at(plan.choices, freer)).behind.value)
+            cost = None
+            if (freer := without_each[at]) is not None:
+                # A plan that meets the limit anyway is no gain from dropping it.
+                binds = found.judged.violations(with_margins(larger(freer[None]), equal))[0, at] > 0
+                cost = max(0.0, -scored(values_at(plan.choices, freer)).behind.value) if binds else 0.0
             bound = _estimate(right, best_values).value
             limits.append(LimitResult(limit, winner.limits[at], bound, float(margins[at]), cost))
         return Optimization(
@@ -123,12 +138,23 @@ class Study:
             found.solved.proved,
             found.solved.method,
             len(archive),
-            counts[0],
-            counts[2],
+            searching.draws.trials,
+            fresh_count,
             question.seed,
             [*plan.notes, *notes, *self._notes(found, checked)],
             plan.base.problems,
         )
+
+    def _fresh_sizes(self, scorer: Scorer) -> list[int]:
+        """Return the trials to pick the winner on, and the larger numbers that a quick model has for a close call."""
+        sizes, runner = [fresh_trials(self._question.trials)], scorer.runner
+        arrays = len(runner.targets) + len(self._inputs)
+        most = min(
+            _MOST_FRESH, _SECONDS_A_CLOSE_CALL / max(runner.seconds_a_trial, 1e-9), _VALUES_A_CLOSE_CALL / arrays
+        )
+        while self._inputs and 2 * sizes[-1] <= most:
+            sizes.append(min(_FRESH_TIMES * sizes[-1], int(most) // _FEWEST_FRESH * _FEWEST_FRESH))
+        return sizes
 
     def _stage(self, stage: str) -> None:
         self._status = self._status._replace(stage=stage)
@@ -187,7 +213,7 @@ class Study:
         if failed := int(np.isnan(found.problem.archive.scores.loss).sum()):
             notes.append(f"{failed:,} of the plans tried were passed over, since the goal was an error or text.")
         if found.solved.method == "linear programming":
-            notes.append("The proof takes the goal and the limits as linear, which they were in every plan tried.")
+            notes.append("The proof takes the goal, and each limit that binds, as linear, as in every plan tried.")
         if found.solved.proved and self._inputs:
             notes.append("The proof holds for the draws that were searched. A plan within simulation error may tie.")
         return notes
