@@ -1,18 +1,28 @@
-"""How far one chance or one amount must move, with all else held, before the first choice changes."""
+"""How far one chance or one amount must move, with all else held, before the first choice changes.
 
-from typing import NamedTuple
+Under a fixed plan, an option's expected utility is a straight line in any one chance, and in any one amount's utility.
+Its best plan gives the highest of those lines, which is convex. So the rivals pass a fixed plan of today's choice at
+most once, and halving finds that point. The choice holds until there. If another of its plans is still ahead there,
+the search goes on with that plan. No reversal is stepped over, however soon it is undone.
+"""
+
+from itertools import accumulate
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xlfuncs.engine.checks import Array
-from xlfuncs.engine.trees.tree import END, TIE, Tree, roll_back
+from xlfuncs.engine.trees.tree import TIE, Tree, roll_back
 
-_STEPS = 64
-"""Values tried in each direction. Later choices can bend a value both ways, so the far end alone would not do."""
-_HALVINGS = 44
+_HALVINGS = 54
+"""These narrow the whole range to the last digit of a float."""
 _FARTHEST = 1e3
 """An amount is moved by up to this many times the largest in the tree."""
+
+
+_Plans: TypeAlias = dict[int, NDArray[np.intp]]
+"""For each decision, the place of the branch that is taken under each move."""
 
 
 class Reversal(NamedTuple):
@@ -36,27 +46,25 @@ def reversals(tree: Tree, risk_tolerance: float | None) -> list[Reversal]:
     branch, is_chance, now, far = (np.array([move[field] for move in moves]) for field in (1, 2, 3, 4))
     today = tree.branches_of[0].index(roll_back(tree, risk_tolerance).best[0])
 
-    def choices(tried: Array) -> NDArray[np.intp]:
-        worth = _root_worth(tree, risk_tolerance, branch, is_chance, tried)
-        return np.where(worth.max(axis=0) - worth[today] > TIE * largest, worth.argmax(axis=0), today)
+    at, chosen = now.copy(), np.full(len(moves), today)
+    searching = np.arange(len(moves))
+    while len(searching):
+        batch = _Batch(tree, risk_tolerance, branch[searching], is_chance[searching], today, largest)
+        passed = batch.is_behind(far[searching], batch.best_plans(at[searching]))
+        if not len(searching := searching[passed]):
+            break
+        batch = _Batch(tree, risk_tolerance, branch[searching], is_chance[searching], today, largest)
+        at[searching] = batch.passing_point(at[searching], far[searching])
+        chosen[searching] = batch.choices(at[searching])
+        searching = searching[chosen[searching] == today]
 
-    # Axes: the step, then the move.
-    even, widening = np.linspace(0, 1, _STEPS + 1), np.append(0, np.geomspace(_FARTHEST**-2, 1, _STEPS))
-    tried = now + (far - now) * np.where(is_chance, even[:, None], widening[:, None])
-    changed = choices(tried) != today
-    first, each = changed.argmax(axis=0), np.arange(len(moves))
-    near, beyond = tried[np.maximum(first - 1, 0), each], tried[first, each]
-    for _ in range(_HALVINGS):
-        middle = (near + beyond) / 2
-        flipped = choices(middle) != today
-        near, beyond = np.where(flipped, near, middle), np.where(flipped, middle, beyond)
-    chosen, distance = choices(beyond), abs(beyond - now) / np.where(is_chance, 1, largest)
+    distance = abs(at - now) / np.where(is_chance, 1, largest)
     digits = 9 - int(np.log10(largest))  # The allowance for a tie blurs the digits after these.
     found: dict[tuple[int, bool], Reversal] = {}
-    for index in sorted(np.flatnonzero(changed.any(axis=0)), key=lambda index: round(distance[index], 9)):
+    for index in sorted(np.flatnonzero(chosen != today), key=lambda index: round(distance[index], 9)):
         move = moves[index]
-        at = round(float(beyond[index]), 9 if move[2] else digits)
-        found.setdefault(move[1:3], Reversal(*move[:4], at, tree.branches_of[0][chosen[index]]))
+        point = round(float(at[index]), 9 if move[2] else digits)
+        found.setdefault(move[1:3], Reversal(*move[:4], point, tree.branches_of[0][chosen[index]]))
     return list(found.values())
 
 
@@ -74,31 +82,80 @@ def _moves(tree: Tree, reach: float) -> list[tuple[int, int, bool, float, float]
     return moves
 
 
-@np.errstate(divide="ignore")
-def _root_worth(
-    tree: Tree, tolerance: float | None, moved: NDArray[np.intp], is_chance: NDArray[np.bool_], tried: Array
-) -> Array:
-    """Roll back a batch of trees, each with one figure replaced. Return the value of each of the root's branches."""
-    values = {END: np.zeros_like(tried)}
+class _Batch:
+    """Copies of a tree, each with one figure that moves. The last axis of every array is the copy."""
 
-    def worth_of(node: int) -> Array:
-        return np.array(
-            [
-                np.where((moved == branch) & ~is_chance, tried, tree.cash[branch]) + values[tree.leads_to[branch]]
-                for branch in tree.branches_of[node]
-            ]
-        )
+    def __init__(
+        self,
+        tree: Tree,
+        tolerance: float | None,
+        moved: NDArray[np.intp],
+        is_chance: NDArray[np.bool_],
+        today: int,
+        largest: float,
+    ) -> None:
+        self._tree, self._tolerance, self._today, self._largest = tree, tolerance, today, largest
+        self._moved, self._is_chance, self._copies = moved, is_chance, np.arange(len(moved))
+        # The branches are put in the order of their nodes, so that a node's are one slice.
+        self._branches = [branch for branches in tree.branches_of for branch in branches]
+        counts = [len(branches) for branches in tree.branches_of]
+        self._rows = [slice(end - count, end) for count, end in zip(counts, accumulate(counts), strict=True)]
+        row_of, owners = np.argsort(self._branches), np.arange(len(counts)).repeat(counts)
+        self._is_moved = np.arange(len(owners))[:, None] == row_of[moved]
+        self._is_scaled = (owners[:, None] == owners[row_of[moved]]) & is_chance
+        self._after = np.take(tree.leads_to, self._branches)
 
-    for node in reversed(tree.order):
-        branches, worth = tree.branches_of[node], worth_of(node)
-        if tree.is_decision[node]:
-            values[node] = worth.max(axis=0)
-            continue
-        here = is_chance & (moved[:, None] == branches).any(axis=1)
-        others = np.where(here, (1 - tried) / np.where(here, 1 - np.take(tree.chances, moved), 1), 1)
-        chances = np.array([np.where(here & (moved == b), tried, others * tree.chances[b]) for b in branches])
-        if tolerance:
-            values[node] = -tolerance * np.logaddexp.reduce(np.log(chances.clip(0)) - worth / tolerance)
-        else:
-            values[node] = (chances * worth).sum(axis=0)
-    return worth_of(0)
+    def best_plans(self, tried: Array) -> _Plans:
+        plans: _Plans = {}
+        self._roll_back(tried, plans)
+        return plans
+
+    def is_behind(self, tried: Array, plans: _Plans) -> NDArray[np.bool_]:
+        """Return whether a rival, at its best, beats today's choice under these plans."""
+        return np.not_equal(self._rival(tried, plans), self._today)
+
+    def choices(self, tried: Array) -> NDArray[np.intp]:
+        return self._rival(tried, {})
+
+    def passing_point(self, near: Array, beyond: Array) -> Array:
+        """Return the first point at which the plan that is best at `near` is behind, as it must be at `beyond`."""
+        plans = self.best_plans(near)
+        for _ in range(_HALVINGS):
+            middle = (near + beyond) / 2
+            behind = self.is_behind(middle, plans)
+            near, beyond = np.where(behind, near, middle), np.where(behind, middle, beyond)
+        return beyond
+
+    def _rival(self, tried: Array, plans: _Plans) -> NDArray[np.intp]:
+        """Return the place of the best rival, or of today's choice if none beats it by more than rounding."""
+        worth = self._roll_back(tried, plans)
+        rivals, held = worth[:, 0], worth[self._today, 1]
+        rivals[self._today] = -np.inf
+        rounding = TIE * np.maximum(self._largest, np.where(self._is_chance, 0, abs(tried)))
+        return np.where(rivals.max(axis=0) - held > rounding, rivals.argmax(axis=0), self._today)
+
+    @np.errstate(divide="ignore")
+    def _roll_back(self, tried: Array, plans: _Plans) -> Array:
+        """Return the worth of each of the root's branches. A decision that `plans` lacks is given its best branch.
+
+        Axes: the branch, then whether later decisions adapt (0) or keep to the plans (1), then the copy.
+        """
+        tree, tolerance = self._tree, self._tolerance
+        cash = np.where(self._is_moved & ~self._is_chance, tried, np.take(tree.cash, self._branches)[:, None])[:, None]
+        others = (1 - tried) / np.where(self._is_chance, 1 - np.take(tree.chances, self._moved), 1)
+        chances = np.take(tree.chances, self._branches)[:, None] * np.where(self._is_scaled, others, 1)
+        chances = np.where(self._is_moved & self._is_chance, tried, chances)[:, None]
+        values = np.zeros((len(tree.nodes) + 1, 2, len(tried)))
+        for node in reversed(tree.order):
+            rows = self._rows[node]
+            worth = cash[rows] + values[self._after[rows]]
+            if tree.is_decision[node]:
+                if node not in plans:
+                    plans[node] = worth[:, 0].argmax(axis=0)
+                values[node, 0], values[node, 1] = worth[:, 0].max(axis=0), worth[plans[node], 1, self._copies]
+            elif tolerance:
+                values[node] = -tolerance * np.logaddexp.reduce(np.log(chances[rows]) - worth / tolerance)
+            else:
+                values[node] = (chances[rows] * worth).sum(axis=0)
+        result: Array = cash[self._rows[0]] + values[self._after[self._rows[0]]]
+        return result
