@@ -189,6 +189,7 @@ _BY_FORMULA: dict[str, _Makers] = {
     "BREAKEVEN_PROBABILITY": {"losses": lambda given: (given.factors[:2] * [[0, 50], [500, 0]]).tolist()},
     "CASH_PATHS": _CASH,
     "CASH_TABLE": _CASH,
+    "DECISION_OUTCOMES": {"node": lambda _: "Node 1", "branch": lambda _: "Branch 2"},
     "DIST_COMPOUND": {
         "count": lambda given: f"Poisson({PARTS * given.times})",
         "size": lambda given: given.beliefs(["Lognormal(90, 30)"], 1)[0],

@@ -330,6 +330,9 @@ def decision_tree(tree: _Range, risk_tolerance: _Range | None = None) -> pd.Data
 def decision_options(tree: _Range, risk_tolerance: _Range | None = None) -> pd.DataFrame:
     """The value and the outcomes of each option of a tree's first decision, the best first."""
 
+def decision_outcomes(tree: _Range, risk_tolerance: _Range | None = None, node: _Range | None = '', branch: _Range | None = '') -> str:
+    """The distribution of the cash from one node or branch of a decision tree on, when each decision is the best."""
+
 def decision_reversals(tree: _Range, risk_tolerance: _Range | None = None) -> pd.DataFrame:
     """The point at which each chance or amount would reverse a tree's first choice, the nearest first."""
 

@@ -39,3 +39,20 @@ def test_a_long_text_that_excel_would_reject_spoils_only_its_own_cell(reply_to, 
     assert reply.cells[0][:2] == [None, "y" * 255]
     assert reply.errors[0][:3] == (0, 0, 2015)
     assert "256 characters" in reply.errors[0][3]
+
+
+def test_a_texts_length_is_counted_as_excel_counts_it(reply_to):
+    reply = reply_to(lambda _: [["😀" * 128, "😀" * 127, 1.0]])
+    assert reply.cells == [[None, "😀" * 127, 1.0]]
+
+
+def test_a_tree_with_many_outcomes_gives_its_values_and_its_outcomes():
+    tree = (
+        ("Node", "Branch", "Chance", "Cash", "Next"),
+        ("Play?", "Yes", None, 0.0, "Draw"),
+        *(("Draw", str(prize), 0.01, float(prize), None) for prize in range(100)),
+    )
+    for name in "DECISION_TREE", "DECISION_OPTIONS":
+        assert replies.answer(name, [tree]).cells[1][1] == pytest.approx(49.5)
+    outcomes = f"Discrete({', '.join(f'{prize}: 0.01' for prize in range(100))})"
+    assert replies.answer("DECISION_OUTCOMES", [tree]) == (True, [[outcomes]], [])

@@ -3,6 +3,7 @@
 import math
 import random
 
+import numpy as np
 import pyagrum
 import pytest
 
@@ -40,6 +41,29 @@ def random_tree(seed):
                 rows.append([node, f"b{branch}", chance, rng.uniform(-100, 100), rng.choice(later)])
         reached = sorted({row[4] for row in rows} & set(later[1:]))
     return levels, rows
+
+
+def moved(rows, node, branch, figure, value):
+    """Return the rows with one figure replaced. The node's other chances keep their proportions."""
+    rows = [list(row) for row in rows]
+    [target] = (row for row in rows if row[:2] == [node, branch])
+    for row in rows:
+        if figure == "Chance" and row[0] == node and row is not target:
+            row[2] *= (1 - value) / (1 - target[2])
+    target[HEADINGS.index(figure)] = value
+    return rows
+
+
+def choice_by_recursion(rows, tolerance):
+    def utility(row, cash):
+        branches, cash = [later for later in rows if later[0] == row[4]], cash + row[3]
+        if not branches:
+            return -math.exp(-cash / tolerance) if tolerance else cash
+        if branches[0][2] is None:
+            return max(utility(later, cash) for later in branches)
+        return sum(later[2] * utility(later, cash) for later in branches)
+
+    return max((row for row in rows if row[0] == rows[0][0]), key=lambda row: utility(row, 0))[1]
 
 
 def by_pyagrum(levels, rows, utility):
@@ -98,13 +122,53 @@ def test_the_choice_changes_just_past_a_reversal_and_not_before(seed, tolerance)
     assert found
     for node, branch, figure, now, at, choice in found:
         for share, expected in (0.999, today), (1.001, choice):
-            value, moved = now + share * (at - now), [list(row) for row in rows]
-            for row in (row for row in moved if row[0] == node):
-                if row[1] == branch:
-                    row[HEADINGS.index(figure)] = value
-                elif figure == "Chance":
-                    row[2] *= (1 - value) / (1 - now)
-            assert solved(moved, tolerance)[0][2] == expected
+            assert solved(moved(rows, node, branch, figure, now + share * (at - now)), tolerance)[0][2] == expected
+
+
+@pytest.mark.parametrize("tolerance", [None, 150])
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_a_scan_of_each_figure_finds_no_nearer_reversal(seed, tolerance):
+    rows = random_tree(seed)[1]
+    today = choice_by_recursion(rows, tolerance)
+    found = {tuple(row[:3]): row[4] for row in rows_of(xl.decision_reversals([HEADINGS, *rows], tolerance))}
+    for node, branch, chance, cash, _ in rows:
+        scans = [("Cash", cash, cash + np.linspace(-600, 600, 81))]
+        if chance is not None and (branch == "b0" or sum(row[0] == node for row in rows) > 2):
+            scans.append(("Chance", chance, np.linspace(0, 1, 81)))
+        for figure, now, values in scans:
+            nearest = abs(found.get((node, branch, figure), math.inf) - now)
+            for value in values[abs(values - now) < nearest - 1e-6]:
+                assert choice_by_recursion(moved(rows, node, branch, figure, value), tolerance) == today
+
+
+def test_a_reversal_that_is_soon_undone_is_found():
+    # With a prize of x, A is worth max(50, x - 50), and B is worth 0.001 + x / 2. B leads from 99.998 to 100.002.
+    rows = [
+        ["Start", "A", None, 0, "Later"],
+        ["Start", "B", None, 0.001, "Toss"],
+        ["Later", "Sell", None, 50, None],
+        ["Later", "Buy", None, -50, "Prize"],
+        ["Toss", "Heads", 0.5, 0, "Prize"],
+        ["Toss", "Tails", 0.5, 0, None],
+        ["Prize", "Paid", None, 7, None],
+    ]
+    assert ["Prize", "Paid", "Cash", 7, pytest.approx(99.998), "B"] in rows_of(xl.decision_reversals([HEADINGS, *rows]))
+
+
+def test_a_reversal_is_found_past_a_change_of_plan():
+    # With a prize of x, A is worth max(50, 20 + x / 2), and B is worth 0.75 x. B passes 50 at 66.7, but A only at 80.
+    rows = [
+        ["Start", "A", None, 0, "Later"],
+        ["Start", "B", None, 0, "Likely"],
+        ["Later", "Sell", None, 50, None],
+        ["Later", "Play", None, 20, "Toss"],
+        ["Toss", "Heads", 0.5, 0, "Prize"],
+        ["Toss", "Tails", 0.5, 0, None],
+        ["Likely", "Won", 0.75, 0, "Prize"],
+        ["Likely", "Lost", 0.25, 0, None],
+        ["Prize", "Paid", None, 7, None],
+    ]
+    assert ["Prize", "Paid", "Cash", 7, pytest.approx(80), "B"] in rows_of(xl.decision_reversals([HEADINGS, *rows]))
 
 
 def test_the_first_branch_wins_a_tie_that_rounding_would_break():
@@ -138,6 +202,45 @@ def test_shared_nodes_with_too_many_totals_keep_their_mean_and_spread():
     outcomes = solved(rows)[0][3]
     assert xl.expected_value(outcomes) == pytest.approx(sum(stakes) / 2)
     assert xl.dist_sd(outcomes) == pytest.approx(math.hypot(*stakes) / 2)
+
+
+@pytest.mark.parametrize(
+    ("chance", "stakes", "error"),
+    [
+        pytest.param(0.5, [1] * 599, 1e-9, id="600 totals are exact"),
+        pytest.param(0.4, [*range(1, 21)] * 100, 0.01, id="even gambles"),
+        pytest.param(0.001, [*range(1, 101)] * 10, 0.02, id="rare losses"),
+        pytest.param(0.5, [3**power + 700 for power in range(3, 10)] + [1, 2] * 500, 0.01, id="a few large ones"),
+    ],
+)
+def test_a_series_of_gambles_has_the_distribution_of_their_sum(chance, stakes, error):
+    stakes = random.Random(0).sample(stakes, len(stakes))
+    rows, exact = [HEADINGS], np.ones(1)
+    for step, stake in enumerate(stakes):
+        after = step + 1 if step + 1 < len(stakes) else None
+        rows += [[step, "Win", chance, stake, after], [step, "Lose", 1 - chance, 0, after]]
+        exact = np.append(exact * (1 - chance), np.zeros(stake)) + np.append(np.zeros(stake), exact * chance)
+    outcomes = xl.decision_outcomes(rows)
+    assert xl.expected_value(outcomes) == pytest.approx(chance * sum(stakes))
+    assert xl.dist_sd(outcomes) == pytest.approx(math.sqrt(chance * (1 - chance)) * math.hypot(*stakes))
+    below = np.ravel(xl.prob_below(outcomes, np.arange(len(exact)) + 0.5))
+    assert abs(below - exact.cumsum()).max() < error
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_one_nodes_outcomes_are_those_of_the_table(seed):
+    rows = random_tree(seed)[1]
+    for node, _, _, outcomes in solved(rows, 150):
+        alone = xl.decision_outcomes([HEADINGS, *rows], 150, node.upper())
+        for measure in xl.expected_value, xl.dist_sd:
+            assert measure(alone) == pytest.approx(measure(outcomes), abs=1e-8)
+
+
+def test_one_branchs_outcomes_count_its_own_cash():
+    assert xl.decision_outcomes([HEADINGS, *LAUNCH], None, None, "stop") == "Discrete(0: 1)"
+    assert xl.decision_outcomes([HEADINGS, *LAUNCH], None, "Market", "Strong") == "Discrete(100: 1)"
+    with pytest.raises(FormulaError, match=r'branch is "Go", which is no branch of Market.*"Strong"'):
+        xl.decision_outcomes([HEADINGS, *LAUNCH], None, "Market", "Go")
 
 
 def test_columns_in_any_order_blank_rows_and_letter_case_change_nothing():

@@ -91,9 +91,9 @@ def _reply(name: str, rows: list[list[Any]]) -> Reply:
         for c, cell in enumerate(row):
             if type(cell) is float:
                 continue
-            if isinstance(cell, str) and len(cell) > LONGEST_TEXT_IN_MIXED_ARRAY and not all_text:
+            if isinstance(cell, str) and not all_text and (length := _length(cell)) > LONGEST_TEXT_IN_MIXED_ARRAY:
                 cell = FormulaError(
-                    f"this answer has {len(cell):,} characters, and Excel takes {LONGEST_TEXT_IN_MIXED_ARRAY} at most "
+                    f"this answer has {length:,} characters, and Excel takes {LONGEST_TEXT_IN_MIXED_ARRAY} at most "
                     "from an add-in beside numbers or errors. Mend the other errors, or calculate it in its own cell."
                 )
             if isinstance(cell, FormulaError):
@@ -105,3 +105,8 @@ def _reply(name: str, rows: list[list[Any]]) -> Reply:
             elif type(cell) is int:
                 row[c] = float(cell)  # 32-bit VBA has no type for a large integer
     return Reply(all_text, rows, errors)
+
+
+def _length(text: str) -> int:
+    """Return a text's length as Excel counts it, in which an emoji is two characters."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -55,6 +55,7 @@ MODULE_OF = {
     "VALUE_OF_INFO": "decisions",
     "DECISION_TREE": "trees",
     "DECISION_OPTIONS": "trees",
+    "DECISION_OUTCOMES": "trees",
     "DECISION_REVERSALS": "trees",
     "DECISION_GRAPH": "trees",
     "MAE": "accuracy",

@@ -10,7 +10,7 @@ from xlfuncs.engine.trees.profiles import MOST_LISTED, Profiles
 from xlfuncs.engine.trees.reversals import reversals
 from xlfuncs.engine.trees.tree import END, Tree, roll_back
 from xlfuncs.errors import FormulaError
-from xlfuncs.formulas.arguments import numbers
+from xlfuncs.formulas.arguments import labels, numbers
 from xlfuncs.formulas.arguments.cells import Grid, is_blank
 from xlfuncs.formulas.arguments.kinds import Numeric, Whole
 from xlfuncs.formulas.arguments.tree_layout import read_tree
@@ -30,8 +30,14 @@ def _tolerance(cell: Any, name: str) -> float | None:
     return None if is_blank(cell) else float(Numeric(numbers.positive).read(cell, name))
 
 
+def _name(cell: Any, name: str) -> str:
+    refuse(isinstance(cell, Grid), "{} is a range but must be one name. Use a formula for each.", name)
+    return labels.text(cell)
+
+
 Branches = Annotated[Tree, Whole(read_tree)]
 Tolerance = Annotated[Any, Whole(_tolerance)]
+Name = Annotated[str, Whole(_name)]
 
 
 @formula
@@ -59,7 +65,7 @@ def decision_tree(tree: Branches, risk_tolerance: Tolerance = None) -> ResultTab
         solution = roll_back(tree, risk_tolerance)
         profiles = Profiles(tree, solution).of_nodes()
     unlisted = FormulaError(
-        f"The nodes of tree have over {MOST_LISTED:,} outcomes in all. For this node's, put its rows first.", "#N/A"
+        f"The nodes of tree have over {MOST_LISTED:,} outcomes in all. DECISION_OUTCOMES gives this node's.", "#N/A"
     )
     choices = Ready("" if branch == END else tree.branches[branch] for branch in solution.best)
     columns = [Ready(tree.nodes), np.array(solution.values[:END]), choices, Ready(p or unlisted for p in profiles)]
@@ -91,6 +97,37 @@ def decision_options(tree: Branches, risk_tolerance: Tolerance = None) -> Result
     ranked = sorted(worth, key=lambda branch: (branch != solution.best[0], -worth[branch]))
     rows = [[tree.branches[branch], worth[branch], profiles.of_branch(branch)] for branch in ranked]
     return ResultTable.of_rows(["Option", "Value", "Outcomes"], rows)
+
+
+@formula
+def decision_outcomes(tree: Branches, risk_tolerance: Tolerance = None, node: Name = "", branch: Name = "") -> str:
+    """The distribution of the cash from one node or branch of a decision tree on, when each decision is the best.
+
+    It is the text that DECISION_TREE and DECISION_OPTIONS list under Outcomes. In a cell of its own it can be given for
+    any node of any tree, and at any length.
+
+    Args:
+        tree: The range that DECISION_TREE reads.
+        risk_tolerance: With it, each decision takes the best certainty equivalent. By default, the best mean.
+        node: Where to start. By default, the root.
+        branch: A branch of that node, to take for certain. Its own cash counts.
+
+    Examples:
+        =DECISION_OUTCOMES({"Node", "Branch", "Chance", "Cash", "Next"; "Launch?", "Go", "", -40, "Market";
+            "Launch?", "Stop", "", 0, ""; "Market", "Strong", 0.5, 100, ""; "Market", "Weak", 0.5, 0, ""})
+        Discrete(-40: 0.5, 60: 0.5)
+
+    Keywords:
+        risk profile, payoff distribution
+    """
+    start = _place(node, tree.nodes, "node", "tree") if node else 0
+    with no_collection():
+        profiles = Profiles(tree, roll_back(tree, risk_tolerance))
+        if not branch:
+            return profiles.of_node(start)
+        branches = tree.branches_of[start]
+        names = [tree.branches[each] for each in branches]
+        return profiles.of_branch(branches[_place(branch, names, "branch", tree.nodes[start])])
 
 
 @formula
@@ -167,3 +204,13 @@ def _refuse_unless_one_decision(tree: Tree) -> None:
     for node in tree.order:
         message = "No branch of tree leads to {}. Name it under Next, or delete its rows."
         refuse(node not in reached, message, tree.nodes[node])
+
+
+def _place(label: str, names: list[str], kind: str, owner: str) -> int:
+    """Return a label's place among the names. Branches may differ only in letter case, so its own spelling is first."""
+    if label in names:
+        return names.index(label)
+    keys = list(map(labels.key, names))
+    message = '{} is "{}", which is no {} of {}. Name one as the tree does, such as "{}".'
+    refuse(keys.count(labels.key(label)) != 1, message, kind, label, kind, owner, names[0])
+    return keys.index(labels.key(label))

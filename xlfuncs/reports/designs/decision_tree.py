@@ -90,7 +90,7 @@ def _solve(tab: Workings) -> None:
     tab.step("TreeValue", "Its value", tab.when_valid("INDEX(Options,1,2)"))
     tab.step("SecondPlace", "Place of the next best", "=MIN(2,OptionCount)", GENERAL)
     tab.step("Lead", "The lead over it", "=TreeValue-INDEX(Options,SecondPlace,2)")
-    tab.step("LossChance", "Chance of a loss", tab.when_valid("PROB_BELOW(INDEX(Options,1,3),0)"), PERCENT)
+    tab.step("LossChance", "Chance of a loss", "=OptionLoss1", PERCENT)
     tab.step("NameEnd", "Characters kept at each end of a long name", 12, GENERAL)
     tab.step("FirstText", "The best, in words", f"={shortened('FirstChoice', 'NameEnd')}", GENERAL)
     tab.step(
@@ -100,11 +100,16 @@ def _solve(tab: Workings) -> None:
     tab.step("Measure", "What a value is", '=IF(Tolerance="","Expected cash","Certainty equivalent")', GENERAL)
 
 
+def _outcomes(place: str) -> str:
+    """Return the call that gives an option's outcomes. The Windows add-in cannot put a long text in their table."""
+    return f'DECISION_OUTCOMES({_TREE},"",INDEX(Options,{place},1))'
+
+
 def _word_options(tab: Workings) -> None:
     for rank in range(1, _OPTIONS + 1):
         tab.section(f"Option {rank}, or the last if there are fewer")
         place = f"MIN({rank},OptionCount)"
-        outcomes = f"INDEX(Options,{place},3)"
+        outcomes = _outcomes(place)
         for name, label, figure in [
             ("Value", "Value", f"INDEX(Options,{place},2)"),
             ("Worst", "Worst outcome", f"DIST_PERCENTILE({outcomes},0)"),
@@ -161,7 +166,7 @@ def _show_risk(page: Summary, tab: Workings) -> None:
     levels, first, second = (tab.reference(tab.address(column, rows=_PROFILE_STEPS + 1)) for column in range(3))
     tab.define("Levels", tab.address(0, rows=_PROFILE_STEPS + 1))
     for column, place in (1, "1"), (2, "SecondPlace"):
-        outcomes = f"DIST_SCALE(INDEX(Options,{place},3),1/ChartUnit)"
+        outcomes = f"DIST_SCALE({_outcomes(place)},1/ChartUnit)"
         tab.put(column, tab.when_valid(f"DIST_PERCENTILE({outcomes},Levels)"), styles.PROSE)
     for step in range(_PROFILE_STEPS + 1):
         tab.put(0, step / _PROFILE_STEPS, styles.PROSE)
