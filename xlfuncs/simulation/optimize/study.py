@@ -56,6 +56,16 @@ class Question(NamedTuple):
     seed: int
 
 
+class _Searched(NamedTuple):
+    problem: Problem  # as it was asked
+    found: Found
+    without_each: list[Array | None]  # the best plan without each limit
+    larger: Archive  # of the finalists, on the draws that pick among them
+    searching: Scorer
+    picking: Scorer
+    fresh: Scorer
+
+
 class Study:
     def __init__(
         self,
@@ -68,7 +78,7 @@ class Study:
         self._plan, self._question, self._inputs, self._recalculation = plan, question, inputs, recalculation
         self._progress, self._status = progress, SearchProgress("Searching", 0, None)
 
-    def run(self, model: Candidates | ScalarModel, workers: Workers, notes: list[str]) -> Optimization:
+    def _search(self, model: Candidates | ScalarModel, workers: Workers) -> _Searched:
         plan, question, space = self._plan, self._question, space_of(self._plan.choices)
         keys = [draw.key for draw in plan.found.draws]
 
@@ -89,19 +99,23 @@ class Study:
             problem = replace(problem, goal_error=partial(_goal_error, searching))
         to_search = problem
         for trials in self._fresh_sizes(searching):
-            picking, larger = scorer(1, trials), archive
+            picking, fresh, larger = scorer(1, trials), scorer(2, trials), archive
             if keys:
                 larger = Archive(partial(workers.score, picking, done=lambda _: self._count(0)), len(space.low))
             found = search(to_search, larger, most_listed)
-            if not is_close_call(found, larger):
+            has_passed = len(equal) and found.judged.is_feasible(best := found.best[None])[0]
+            sets_disagree = has_passed and not _holds(problem, fresh.scores(best))
+            if not sets_disagree and not is_close_call(found, larger):
                 break
             to_search = replace(found.problem, thorough=False)
         self._stage("Pricing the limits")
-        found, without_each = drop_each_limit(found, larger, most_listed)
+        return _Searched(problem, *drop_each_limit(found, larger, most_listed), larger, searching, picking, fresh)
 
+    def run(self, model: Candidates | ScalarModel, workers: Workers, notes: list[str]) -> Optimization:
+        problem, found, without_each, larger, searching, picking, fresh = self._search(model, workers)
+        plan, question = self._plan, self._question
+        space, archive, equal = problem.space, problem.archive, problem.equal
         self._stage("Checking")
-        fresh = scorer(2, picking.draws.trials)
-        fresh_count = fresh.draws.trials
         some = archive.points[np.linspace(0, len(archive) - 1, _PLANS_CHECKED).astype(int)]
         checked = check(searching, self._recalculation, [values_at(plan.choices, each) for each in some], {0})
         ranked = found.judged.ranked()
@@ -109,7 +123,12 @@ class Study:
         passed = ranked[found.judged.is_feasible(ranked)]
         first = next((at for at, each in enumerate(passed) if _holds(problem, fresh.scores(each[None]))), None)
         best = values_at(plan.choices, point := ranked[first or 0])
-        checked += check(fresh, self._recalculation, [best], verify.evenly(fresh_count, len(plan.varying), len(keys)))
+        checked += check(
+            fresh,
+            self._recalculation,
+            [best],
+            verify.evenly(fresh.draws.trials, len(plan.varying), len(plan.found.draws)),
+        )
         if first is None:
             raise no_plan(question.goal, question.limits, found, fresh if len(passed) else picking)
 
@@ -139,7 +158,7 @@ class Study:
             found.solved.method,
             len(archive),
             searching.draws.trials,
-            fresh_count,
+            fresh.draws.trials,
             question.seed,
             [*plan.notes, *notes, *self._notes(found, checked)],
             plan.base.problems,
