@@ -62,4 +62,5 @@ def optimize(
 
 
 def _news(stage: str, plans: int, best: float | None) -> str:
-    return f"{stage}: {plans:,} plans tried" + ("" if best is None else f", and the best so far gives {best:,.7g}")
+    tried = f"{stage}: {plans:,} plans tried"
+    return tried if best is None else f"{tried}, and the best so far gives {best:,.{0 if abs(best) >= 1000 else 4}f}"
