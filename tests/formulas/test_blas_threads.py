@@ -1,5 +1,10 @@
-"""A formula called from Python runs on one BLAS thread, and leaves the caller's setting as it was."""
+"""A formula or a workbook calculated from Python runs on one BLAS thread, and leaves the caller's setting as it was."""
 
+import os
+import subprocess
+import sys
+
+import openpyxl
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -31,3 +36,28 @@ def test_the_last_of_overlapping_calls_restores_it():
             xlfuncs.dist_sd("Normal(0, 5)")
             assert threads() == {1}
         assert threads() == {2}
+
+
+WATCHED = """
+import sys, xlfuncs
+from threadpoolctl import threadpool_info
+from xlfuncs.formulas.catalogue import Formula
+
+def show():
+    print(max(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"))
+
+call = Formula.call
+Formula.call = lambda *given: show() or call(*given)
+xlfuncs.calc(sys.argv[1])
+show()
+"""
+
+
+@pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="BLAS takes no more threads than there are cores")
+def test_a_workbook_is_calculated_on_one_thread_though_it_loads_the_libraries_itself(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = '=DIST_SD("Normal(0, 5)")'
+    book.save(tmp_path / "model.xlsx")
+    two = os.environ | {"OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
+    shown = subprocess.check_output([sys.executable, "-c", WATCHED, tmp_path / "model.xlsx"], env=two, text=True)
+    assert shown.split() == ["1", "2"]

@@ -18,6 +18,7 @@ class Catalogue(Mapping[str, "Formula"]):
 
     def __getitem__(self, name: str) -> "Formula":
         formula: Formula = getattr(import_module(f"{__name__}.library.{MODULE_OF[name]}"), name.lower())
+        ONE_BLAS_THREAD.hold_new_libraries()
         return formula
 
     def __contains__(self, name: object) -> bool:

@@ -14,6 +14,7 @@ from xlfuncs.reports.pdf import find_libreoffice
 from xlfuncs.reports.reporting import Job, Report, notes_of, open_source, render
 from xlfuncs.reports.saving import save
 from xlfuncs.reports.year_end import with_year_end
+from xlfuncs.runtime.blas import ONE_BLAS_THREAD
 from xlfuncs.runtime.files import copy_path, read_whole
 from xlfuncs.workbook.report_names import DATA_OPTIONAL, FORECASTS, TABLE, has
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from xlfuncs.ingest import Origin
 
 
+@ONE_BLAS_THREAD
 def report(
     source: str | PathLike[str],
     output: str | PathLike[str] | None = None,

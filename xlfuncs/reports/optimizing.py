@@ -17,6 +17,7 @@ from xlfuncs.reports.optimization.wording import Wording
 from xlfuncs.reports.reporting import failed_check, open_source, settings_text
 from xlfuncs.reports.simulating import refuse_unwritable
 from xlfuncs.reports.simulation.findings import findings
+from xlfuncs.runtime.blas import ONE_BLAS_THREAD
 from xlfuncs.runtime.checksums import sealed
 from xlfuncs.runtime.files import read_whole, write_whole
 from xlfuncs.simulation import Simulation
@@ -41,6 +42,7 @@ class Optimized:
     """The plans, and every trial of every outcome at the best."""
 
 
+@ONE_BLAS_THREAD
 def optimize(
     book: str | PathLike[str],
     output: str | PathLike[str] | None = None,
@@ -89,8 +91,6 @@ def optimize(
     found = findings(Simulation(search.fresh_trials, seed, [], search.outcomes, [], [], []), model)
     words = Wording(search, found, asked.labels)
     problems = [*filter(None, (each.problem for each in found)), *map(str, search.problems)]
-    if not search.best.feasible:
-        problems.insert(0, "The best plan does not meet every limit on fresh draws. Ask for more --trials.")
     origin = model.name, hashlib.sha256(content).hexdigest(), settings_text(set or {})
     written = results_workbook(words, problems, *origin)
     refuse_unwritable(path, source, named=bool(output))  # the user may have saved the earlier results meanwhile

@@ -12,6 +12,7 @@ from xlfuncs.cells.values import Value
 from xlfuncs.errors import InputError
 from xlfuncs.reports.library import find_source
 from xlfuncs.reports.reporting import failed_check, open_source, settings_text
+from xlfuncs.runtime.blas import ONE_BLAS_THREAD
 from xlfuncs.runtime.checksums import sealed
 from xlfuncs.runtime.files import read_whole, refuse_locked, refuse_output, write_whole
 from xlfuncs.workbook.settings import apply_settings
@@ -36,6 +37,7 @@ class Simulated:
     """Every trial of every outcome."""
 
 
+@ONE_BLAS_THREAD
 def simulate(
     book: str | PathLike[str],
     output: str | PathLike[str] | None = None,

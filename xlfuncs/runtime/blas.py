@@ -5,25 +5,29 @@ Our matrices are small, so more threads only wait for each other, above all on a
 
 import sys
 import threading
+from contextlib import ContextDecorator
 from typing import Any
 
+_LOADERS = ("numpy", "scipy.special._ufuncs", "scipy.linalg")
+"""The modules that bring a BLAS with them. The search for libraries is slow, so it runs only when one has loaded."""
 
-class _OneThread:
+
+class _OneThread(ContextDecorator):
     """The setting belongs to the whole process, so where calls overlap, the last to leave restores it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._calls = self._modules = 0
+        self._calls = self._loaders = 0
         self._libraries: list[Any] = []
         self._settings: list[tuple[Any, int]] = []
 
     def __enter__(self) -> None:
         with self._lock:
-            if self._modules != len(sys.modules):  # The search is slow, and only an import brings a new library.
+            if self._loaders != (loaders := sum(map(sys.modules.__contains__, _LOADERS))):
                 from threadpoolctl import ThreadpoolController
 
                 self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
-                self._modules = len(sys.modules)
+                self._loaders = loaders
             for library in self._libraries:
                 if (threads := library.num_threads or 1) > 1:
                     self._settings.append((library, threads))
@@ -36,6 +40,12 @@ class _OneThread:
             while self._settings and not self._calls:
                 library, threads = self._settings.pop()
                 library.set_num_threads(threads)
+
+    def hold_new_libraries(self) -> None:
+        """Hold those that have loaded since a call began, if one is running."""
+        if self._calls:
+            with self:
+                pass
 
 
 ONE_BLAS_THREAD = _OneThread()

@@ -56,7 +56,7 @@ def read_question(book: Book, goal: str | None, maximize: bool) -> Question:
     if (solver := solver_model(book.model)) is None:
         raise InputError(
             f"No goal is given, and {book.name} has no Solver model with changing cells."
-            " Name an outcome with --maximize or --minimize."
+            " Name an outcome to maximize or minimize."
         )
     reader, notes = _Reader(book.model, solver), [_RELAXED] if solver.relaxed else []
     if len(solver_sheets(book.model)) > 1:
@@ -65,7 +65,7 @@ def read_question(book: Book, goal: str | None, maximize: bool) -> Question:
     if goal is not None:
         return Question(goal, maximize, None, *reader.read(), notes)
     if solver.objective is None:
-        raise InputError(f"Solver's model in {book.name} has no objective. Name a cell with --maximize or --minimize.")
+        raise InputError(f"Solver's model in {book.name} has no objective. Name a cell to maximize or minimize.")
     equal_to = solver.value if solver.aim is Aim.VALUE else None
     return Question(
         Goal(book.model.address(solver.objective)), solver.aim is Aim.MAXIMUM, equal_to, *reader.read(), notes

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xlfuncs.cells.values import Value
+from xlfuncs.runtime.blas import ONE_BLAS_THREAD
 from xlfuncs.runtime.checksums import sealed
 from xlfuncs.runtime.files import copy_path, refuse_output, write_whole
 from xlfuncs.workbook.book import Book
@@ -20,6 +21,7 @@ class Calculated(NamedTuple):
     """How many cells kept the value that Excel stored, and why, if any did."""
 
 
+@ONE_BLAS_THREAD
 def calc(
     book: str | Path,
     output: str | Path | None = None,
