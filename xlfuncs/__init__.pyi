@@ -386,6 +386,12 @@ def brier_score(outcomes: _Range, probabilities: _Range) -> float:
 def log_loss(outcomes: _Range, probabilities: _Range) -> float:
     """A score for probabilities that punishes confident mistakes: 0 is perfect, and always saying 50% scores 0.693."""
 
+def forecast_backtest(history: _Range, holdout: _Range, level: _Range | None = 0.9, dates: _Range | None = None, season: _Range | None = None, model: _Range | None = 'auto', drivers: _Range | None = None, floor: _Range | None = None, holidays: _Range | None = None) -> pd.DataFrame:
+    """How the forecast would have done: each of the last periods, forecast one step ahead from those before it."""
+
+def forecast_compare(history: _Range, holdout: _Range, level: _Range | None = 0.9, dates: _Range | None = None, season: _Range | None = None, drivers: _Range | None = None, floor: _Range | None = None, holidays: _Range | None = None) -> pd.DataFrame:
+    """Each model that applies, scored on the last periods, with the least MAE first."""
+
 def regression(y: _Range, x: _Range, intercept: _Range | None = True, level: _Range | None = 0.9) -> pd.DataFrame:
     """What one more unit of each driver adds to an outcome, with a range for each effect."""
 
@@ -411,26 +417,6 @@ def forecast_dist(history: _Range, first: _Range, last: _Range, dates: _Range | 
 def forecast_paths(history: _Range, horizon: _Range, draws: _Range | None = 1000, dates: _Range | None = None, season: _Range | None = None, model: _Range | None = 'auto', drivers: _Range | None = None, floor: _Range | None = None, holidays: _Range | None = None) -> NDArray[Any]:
     """Possible futures, all equally likely: one in each row, with a column for each period ahead."""
 
-@overload
-def prob_any_below(paths: _Range, limits: _Range, periods: int | None = 1) -> float:
-    """The chance of breaking a covenant: the share of paths in which any test falls below its limit."""
-@overload
-def prob_any_below(paths: _Range, limits: _Range, periods: _Range | None = 1) -> Any:
-    """The chance of breaking a covenant: the share of paths in which any test falls below its limit."""
-
-@overload
-def prob_any_above(paths: _Range, limits: _Range, periods: int | None = 1) -> float:
-    """The chance of breaking a ceiling: the share of paths in which any test rises above its limit."""
-@overload
-def prob_any_above(paths: _Range, limits: _Range, periods: _Range | None = 1) -> Any:
-    """The chance of breaking a ceiling: the share of paths in which any test rises above its limit."""
-
-def forecast_backtest(history: _Range, holdout: _Range, level: _Range | None = 0.9, dates: _Range | None = None, season: _Range | None = None, model: _Range | None = 'auto', drivers: _Range | None = None, floor: _Range | None = None, holidays: _Range | None = None) -> pd.DataFrame:
-    """How the forecast would have done: each of the last periods, forecast one step ahead from those before it."""
-
-def forecast_compare(history: _Range, holdout: _Range, level: _Range | None = 0.9, dates: _Range | None = None, season: _Range | None = None, drivers: _Range | None = None, floor: _Range | None = None, holidays: _Range | None = None) -> pd.DataFrame:
-    """Each model that applies, scored on the last periods, with the least MAE first."""
-
 def forecast_info(history: _Range, dates: _Range | None = None, season: _Range | None = None, holidays: _Range | None = None, effects: _Range | None = False) -> pd.DataFrame:
     """What was found in a history: its calendar, season, trend, gaps, outliers and calendar effects."""
 
@@ -448,6 +434,20 @@ def forecast_periods(history: _Range, dates: _Range) -> pd.DataFrame:
 
 def unit_block(history: _Range, dates: _Range, units: _Range) -> NDArray[Any]:
     """Lay out a list with a column of unit names as a block, so that a bought unit is not forecast as growth."""
+
+@overload
+def prob_any_below(paths: _Range, limits: _Range, periods: int | None = 1) -> float:
+    """The chance of breaking a covenant: the share of paths in which any test falls below its limit."""
+@overload
+def prob_any_below(paths: _Range, limits: _Range, periods: _Range | None = 1) -> Any:
+    """The chance of breaking a covenant: the share of paths in which any test falls below its limit."""
+
+@overload
+def prob_any_above(paths: _Range, limits: _Range, periods: int | None = 1) -> float:
+    """The chance of breaking a ceiling: the share of paths in which any test rises above its limit."""
+@overload
+def prob_any_above(paths: _Range, limits: _Range, periods: _Range | None = 1) -> Any:
+    """The chance of breaking a ceiling: the share of paths in which any test rises above its limit."""
 
 def pnl_summary(ledger: _Range, budget: _Range | None = None, adjustments: _Range | None = (), year_end: _Range | None = 12, through: _Range | None = None, level: _Range | None = 0.9) -> pd.DataFrame:
     """The fiscal year's revenue, gross profit and EBITDA, with its range and its chance of reaching the budget."""

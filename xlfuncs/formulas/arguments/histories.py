@@ -30,6 +30,12 @@ class Reading(NamedTuple):
     skipped: int
     """How many periods stand blank before the first value."""
 
+    @property
+    def labels(self) -> Ints:
+        """The date of each period of the history, or without dates its position in the range."""
+        count = len(self.history)
+        return self.skipped + np.arange(1, count + 1) if self.periods.counted else self.periods.labels()[-count:]
+
 
 class _Rows(NamedTuple):
     """The user's rows, before they are placed in periods."""

@@ -1,4 +1,4 @@
-"""The declarations of the formulas, one module for each group of the reference."""
+"""The declarations of the formulas, with one or more modules for each group of the reference."""
 
 MODULES = (
     "distributions",
@@ -9,9 +9,11 @@ MODULES = (
     "decisions",
     "trees",
     "accuracy",
+    "backtesting",
     "drivers",
     "forecasting",
     "fiscal",
+    "covenants",
     "pnl",
     "pnl_analysis",
     "pnl_tracking",

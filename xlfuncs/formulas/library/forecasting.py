@@ -1,33 +1,27 @@
-"""The formulas that forecast a history, and test the forecast on its past."""
+"""The formulas that forecast a history, and say what it holds."""
 
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 
-from xlfuncs.engine import accuracy
 from xlfuncs.engine.checks import Array, refuse
 from xlfuncs.engine.distributions import Distribution, compress
-from xlfuncs.engine.forecasting import backtests, models, units
+from xlfuncs.engine.forecasting import models, units
 from xlfuncs.engine.forecasting.auto import forecaster
 from xlfuncs.engine.forecasting.calendar import regressors
-from xlfuncs.formulas.arguments.cells import as_grid
-from xlfuncs.formulas.arguments.histories import Reading, read_history
-from xlfuncs.formulas.arguments.kinds import Cells, Integer, Level, Matrix
-from xlfuncs.formulas.arguments.lists import Listed, read_list
+from xlfuncs.formulas.arguments.histories import read_history
+from xlfuncs.formulas.arguments.kinds import Cells, Integer, Level
 from xlfuncs.formulas.catalogue import formula
-from xlfuncs.formulas.library.accuracy import scores
 from xlfuncs.formulas.results import TOO_LARGE, ResultTable, Spill
 
 GROUP = "Forecasting"
 
 Ahead = Annotated[int, Integer(1, models.MOST_AHEAD)]
 Draws = Annotated[int, Integer(1, models.MOST_DRAWS)]
-Holdout = Annotated[int, Integer(1, backtests.MOST_HELD_OUT)]
 Season = Annotated[int | None, Integer(1, 1_000)]
 Model = Literal["auto", "naive", "seasonal naive", "ses", "holt", "holt-winters", "theta", "arima", "var"]
 
 _MOST_LISTED = 12
-_LIMITS = Listed(missing="refuse")
 
 
 @formula
@@ -174,155 +168,6 @@ def forecast_paths(
 
 
 @formula
-def prob_any_below(paths: Matrix, limits: Cells, periods: int = 1) -> float:
-    """The chance of breaking a covenant: the share of paths in which any test falls below its limit.
-
-    Tests follow each other and do not overlap: 12 months in periods of 3 are four quarters.
-
-    Args:
-        paths: Possible futures, one in each row, as from FORECAST_PATHS.
-        limits: The least that passes. One limit, or one for each test.
-        periods: How many consecutive periods each test adds up. 1 by default.
-
-    Examples:
-        =PROB_ANY_BELOW({6, 6, 6, 6; 9, 2, 4, 4; 5, 5, 9, 1; 3, 3, 9, 9}, 10, 2)
-        50%
-
-    Keywords:
-        covenant breach, interest cover, DSCR, minimum liquidity
-    """
-    return models.share_any_below(paths, read_list(as_grid(limits), "limits", _LIMITS), periods)
-
-
-@formula
-def prob_any_above(paths: Matrix, limits: Cells, periods: int = 1) -> float:
-    """The chance of breaking a ceiling: the share of paths in which any test rises above its limit.
-
-    Tests follow each other and do not overlap: 12 months in periods of 3 are four quarters.
-
-    Args:
-        paths: Possible futures, one in each row, as from FORECAST_PATHS.
-        limits: The most that passes. One limit, or one for each test.
-        periods: How many consecutive periods each test adds up. 1 by default.
-
-    Examples:
-        =PROB_ANY_ABOVE({6, 6, 6, 6; 9, 2, 4, 4; 5, 5, 9, 1; 3, 3, 9, 9}, 12, 2)
-        25%
-
-    Keywords:
-        covenant breach, leverage, net debt to EBITDA, gearing
-    """
-    return models.share_any_below(-paths, -read_list(as_grid(limits), "limits", _LIMITS), periods)
-
-
-@formula
-def forecast_backtest(
-    history: Cells,
-    holdout: Holdout,
-    level: Level = 0.9,
-    dates: Cells = None,
-    season: Season = None,
-    model: Model = "auto",
-    drivers: Cells = None,
-    floor: Cells = None,
-    holidays: Cells = None,
-) -> ResultTable:
-    """How the forecast would have done: each of the last periods, forecast one step ahead from those before it.
-
-    The model is fitted afresh for each period, and sees nothing of that period or of later ones. Drivers that have
-    future rows count as plans, known in advance. Residual is actual less forecast. Without dates, Period counts from
-    the start of the history.
-
-    Args:
-        history: One series, oldest first. With dates, a block of units means their total.
-        holdout: How many of the last periods to forecast.
-        level: The chance that the interval holds. 90% by default.
-        dates: The date of each row, in any order. Irregular dates, as in a ledger, are totalled by month.
-        season: The periods in a cycle, such as 12, or 1 for none. By default the dates say, or it is detected.
-        model: "auto" (default), "naive", "seasonal naive", "ses", "holt", "holt-winters", "theta", "arima" or "var".
-        drivers: A column for each driver, and a row for each past and future period, oldest first or beside
-            the dates. With past rows alone, the drivers are forecast too, by "var".
-        floor: The least that a period can be, such as 0 for sales, or "none" for cash. By default a history that
-            was never negative stays so.
-        holidays: A country, such as "US" or "DE-BY", or a range of dates. It needs dates, and model "auto".
-
-    Examples:
-        =FORECAST_BACKTEST({1.9; 2.4; 2.6; 3; 3.2; 3.3; 3.5; 4.6}, 2, 80%,,, "naive")
-        Period | Actual | Forecast | Low | High | Residual
-        7 | 3.5 | 3.3 | 2.8 | 3.8 | 0.2
-        8 | 4.6 | 3.5 | 3.1 | 3.9 | 1.1
-
-    Keywords:
-        back-test, holdout, out of sample, cross-validation, forecast accuracy
-    """
-    reading = read_history(history, dates, season, drivers, 0, floor, holidays)
-    actual = backtests.held_out(reading.history, holdout)
-    band = backtests.replay(reading.history, model, holdout, level)
-    labels = _past_labels(reading, dates)[-holdout:]
-    columns = [labels, _with_gaps(actual), *band, _with_gaps(actual - band.forecast)]
-    return ResultTable(
-        ["Period", "Actual", "Forecast", "Low", "High", "Residual"], columns, reading.periods.calendar.dated
-    )
-
-
-@formula
-def forecast_compare(
-    history: Cells,
-    holdout: Holdout,
-    level: Level = 0.9,
-    dates: Cells = None,
-    season: Season = None,
-    drivers: Cells = None,
-    floor: Cells = None,
-    holidays: Cells = None,
-) -> ResultTable:
-    """Each model that applies, scored on the last periods, with the least MAE first.
-
-    For a holdout of up to 12, each model is fitted afresh before every period, exactly as in FORECAST_BACKTEST. A
-    longer holdout is forecast in at most 12 stretches, with a fresh fit before each: 24 months go two at a time.
-    Trend, Season and Drivers say what a model takes into account. Coverage is the share of actuals inside its
-    intervals.
-
-    Args:
-        history: One series, oldest first. With dates, a block of units means their total.
-        holdout: How many of the last periods to score on.
-        level: The chance that the interval holds. 90% by default.
-        dates: The date of each row, in any order. Irregular dates, as in a ledger, are totalled by month.
-        season: The periods in a cycle, such as 12, or 1 for none. By default the dates say, or it is detected.
-        drivers: A column for each driver, and a row for each past and future period, oldest first or beside
-            the dates. With past rows alone, the drivers are forecast too, by "var".
-        floor: The least that a period can be, such as 0 for sales, or "none" for cash. By default a history that
-            was never negative stays so.
-        holidays: A country, such as "US" or "DE-BY", or a range of dates. Only "auto" uses them.
-
-    Examples:
-        =FORECAST_COMPARE({2; 2.4; 2.5; 3.1; 3.3; 3.9}, 1)
-        Model | Trend | Season | Drivers | MAE | MAPE | Coverage
-        holt | Yes | No | No | 0.3 | 8% | 100%
-        auto | Yes | No | No | 0.5 | 12% | 100%
-        theta | Yes | No | No | 0.5 | 13% | 100%
-        naive | No | No | No | 0.6 | 15% | 100%
-        ses | No | No | No | 0.7 | 19% | 100%
-
-    Keywords:
-        model selection, best model, benchmark
-    """
-    actual, entries = backtests.compare(
-        read_history(history, dates, season, drivers, 0, floor, holidays).history, holdout, level
-    )
-    rows = [
-        [
-            model,
-            *("Yes" if captured else "No" for captured in captures),
-            *scores(actual, band.forecast, ["MAE", "MAPE"]),
-            accuracy.coverage(actual, band.low, band.high),
-        ]
-        for model, *captures, band in entries
-    ]
-    return ResultTable.of_rows(["Model", "Trend", "Season", "Drivers", "MAE", "MAPE", "Coverage"], rows)
-
-
-@formula
 def forecast_info(
     history: Cells, dates: Cells = None, season: Season = None, holidays: Cells = None, effects: bool = False
 ) -> ResultTable:
@@ -372,7 +217,7 @@ def forecast_info(
     past, periods, _ = reading
     fitted: Any = models.fit(past, "auto")
     findings: forecaster.Findings = fitted.findings
-    labels, present = _past_labels(reading, dates), ~np.isnan(past.units)
+    labels, present = reading.labels, ~np.isnan(past.units)
     rows: list[tuple[str, Any]] = [
         ("Calendar", "month, totalled from irregular dates" if periods.ledger else periods.calendar.unit),
         ("Periods", len(past)),
@@ -445,14 +290,10 @@ def decompose(
     else:
         trend = trend + np.nan_to_num(actual - past.series)
     # Leading blanks keep their rows, so that the result stands beside the history.
-    columns = [[""] * skipped + _with_gaps(part) for part in (trend, seasonal, residual)]
+    columns = [[""] * skipped + with_gaps(part) for part in (trend, seasonal, residual)]
     return ResultTable(["Trend", "Seasonal", "Residual"], columns)
 
 
-def _past_labels(reading: Reading, dates: Any) -> Any:
-    count = len(reading.history)
-    return reading.skipped + np.arange(1, count + 1) if dates is None else reading.periods.labels()[-count:]
-
-
-def _with_gaps(values: Array) -> list[Any]:
+def with_gaps(values: Array) -> list[Any]:
+    """Return the values as cells, with a blank for each gap."""
     return ["" if value != value else value for value in values.tolist()]

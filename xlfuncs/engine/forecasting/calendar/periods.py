@@ -42,6 +42,8 @@ class Periods:
     """What a period with no row holds: a gap, or 0 in a ledger so thin that months without a line are usual."""
     first: int = 0
     """The calendar's own number for period 0."""
+    counted: bool = False
+    """Whether the rows came with no dates, years or period numbers."""
 
     def labels(self, periods: Ints | None = None) -> Ints:
         """Return the date of these periods, or of them all."""
@@ -92,7 +94,8 @@ class Periods:
 
 def counted(count: int) -> Periods:
     """Return the periods of rows that have no dates. The first period ahead is labelled 1."""
-    return Periods(Calendar("period", None, lambda periods: periods - count + 1, dated=False), count, np.arange(count))
+    calendar = Calendar("period", None, lambda periods: periods - count + 1, dated=False)
+    return Periods(calendar, count, np.arange(count), counted=True)
 
 
 def of_dates(dates: Array) -> Periods:
