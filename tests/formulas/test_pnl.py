@@ -133,9 +133,29 @@ def test_an_adjustment_that_has_begun_counts_once(first, size, last, expected):
     assert pnl_statement.call([ledger, None, rise])[1][8:14] == pytest.approx(expected)
 
 
-def test_an_adjustment_that_has_begun_cannot_have_a_chance():
+@pytest.mark.parametrize("first", [12, 27, 29])
+@pytest.mark.parametrize(("last", "expected"), [(None, [0] * 6), (29, [1000] * 6), (31, [0] * 2 + [1000] * 4)])
+def test_sales_resume_when_a_closure_that_has_begun_ends(first, last, expected):
+    ledger = [[*row[:4], 0] if row[2] == "Sales" and row[0] >= day(first) else row for row in books()]
+    closure = changes({"From": day(first), "To": last and day(last), "Line": "Sales", "Percent": -1})
+    assert pnl_statement.call([ledger, None, closure])[1][8:14] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("last", [None, day(29)])
+def test_an_adjustment_that_has_begun_cannot_have_a_chance(last):
+    loss = changes({"From": day(28), "To": last, "Line": "Sales", "Amount": -100, "Chance": 0.4})
     with pytest.raises(FormulaError, match="Chance in row 2, which began in 2026-05"):
-        pnl_summary(books(), None, changes({"From": day(28), "Line": "Sales", "Amount": -100, "Chance": 0.4}))
+        pnl_summary(books(), None, loss)
+
+
+def test_the_run_rate_so_far_counts_only_the_months_since_the_business_began():
+    assert by_name(pnl_outlook, books(range(28, 30)))["EBITDA"]["Run rate so far"] == pytest.approx(250)
+
+
+def test_the_run_rate_needed_stands_beside_the_forecast_for_the_same_months():
+    busy = changes({"From": day(30), "Line": "Sales", "Amount": 100})
+    summary = by_name(pnl_summary, books(), books(range(24, 36), [("North", 1.1)]), busy)
+    assert [summary["Run rate needed"], summary["Run rate expected"]] == pytest.approx([300, 350])
 
 
 @pytest.mark.parametrize("months", [8, 14, 30])

@@ -16,7 +16,7 @@ from xlfuncs.engine.distributions import Distribution
 from xlfuncs.engine.forecasting.calendar.calendars import Ints
 from xlfuncs.engine.forecasting.paths import DRAWS
 from xlfuncs.engine.pnl.ledgers import Ledger, month_name
-from xlfuncs.engine.pnl.lines import HORIZON
+from xlfuncs.engine.pnl.lines import HORIZON, futures
 
 _NAMES_SHOWN = 8
 
@@ -96,16 +96,26 @@ def unadjusted_history(ledger: Ledger, adjustments: Sequence[Adjustment], throug
         line = ledger.line_places.get(each.line.casefold())
         if line is None or each.first > through:
             continue
-        refuse(0 < each.chance < 1 and each.months(through).any(), message, each.row, month_name(each.first))
+        refuse(0 < each.chance < 1 and each.applies(months).any(), message, each.row, month_name(each.first))
         if each.chance < 1:
             continue
         change = np.outer(each.by_unit(ledger, shares[:, line]), each.applies(months)) * started[:, line]
         change *= each.scale * float(each.size.mean())
         if each.is_percent:
-            history[:, line] /= np.where(change > -1, 1 + change, 1)  # A fall of 100% leaves nothing to scale back.
+            history[:, line] /= np.where(change > -1, 1 + change, 1)
+            for amounts, stopped in zip(history[:, line], change <= -1, strict=True):
+                _fill_stoppage(amounts, np.flatnonzero(stopped & (amounts == 0)), ledger.first)
         else:
             history[:, line] -= change
     return history
+
+
+def _fill_stoppage(amounts: Array, stopped: Ints, first_month: int) -> None:
+    """Give the stopped months what was expected of them, since a fall of 100% leaves nothing to scale back."""
+    if len(stopped):
+        start = int(stopped[0])
+        ahead = futures(np.trim_zeros(amounts[:start], "f"), first_month + start - 1).mean(axis=1)
+        amounts[stopped] = ahead[(stopped - start) % HORIZON]
 
 
 def adjusted_paths(baseline: Array, unit: str, adjustments: Sequence[tuple[Adjustment, Array]], through: int) -> Array:

@@ -54,7 +54,8 @@ def chance_of_budget(pnl: Statement) -> Array:
 
 def run_rates(pnl: Statement) -> tuple[Array, Array, Array]:
     """Return each row's monthly amount so far, the one still needed to meet the budget, and the one expected."""
-    so_far, passed, left = pnl.total(pnl.forecast, pnl.so_far), len(pnl.so_far) or np.nan, len(pnl.rest) or np.nan
+    traded = range(max(pnl.year_start, pnl.ledger.first), pnl.through + 1)
+    so_far, passed, left = pnl.total(pnl.forecast, traded), len(traded) or np.nan, len(pnl.rest) or np.nan
     return so_far / passed, (pnl.total(pnl.budget, pnl.year) - so_far) / left, pnl.total(pnl.forecast, pnl.rest) / left
 
 

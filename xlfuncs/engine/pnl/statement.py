@@ -19,6 +19,8 @@ from xlfuncs.engine.pnl.lines import HORIZON, futures
 
 _PAST = 2 * YEAR
 """The months of actuals that a statement keeps: twelve, and the twelve that they are compared with."""
+_MONTHS_NAMED = 3
+"""A message lists no more, so that it fits in a report's check."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,6 +194,7 @@ def _refuse_unbudgeted(budget: Ledger, missing: Ints, start: int) -> None:
         "budget runs from {} to {} and has nothing for {}, but the fiscal year is {} to {}. "
         "Give a budget for each of its months, or check year_end."
     )
-    lacking = "this fiscal year" if len(missing) == YEAR else ", ".join(map(month_name, missing))
+    listed, unlisted = ", ".join(map(month_name, missing[:_MONTHS_NAMED])), len(missing[_MONTHS_NAMED:])
+    lacking = "this fiscal year" if len(missing) == YEAR else listed + f" and {unlisted} more" * bool(unlisted)
     ends = [month_name(month) for month in (budget.first, budget.last, start, start + YEAR - 1)]
     refuse(len(missing) > 0, message, *ends[:2], lacking, *ends[2:])
