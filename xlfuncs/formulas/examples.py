@@ -11,13 +11,26 @@ from xlfuncs.formulas.arguments.cells import plain, typed_value
 
 _TOKEN = re.compile(r'"(?:[^"]|"")*"|[{},;]|[^\s{},;"]+')
 
+_TABLE = re.compile(r' ?(\{"[^;}]*,[^}]*\})')
+_LONGEST_LINE = 100
+
 
 @dataclass(frozen=True)
 class Example:
     text: str
     """As typed in a cell, with literal arguments only."""
     shown: str
-    """A line for each row, with ` | ` between cells. Numbers may be rounded, and a text cut short with `...`."""
+    """A line for each row, with ` | ` between cells. Numbers may be rounded, and a text cut short with `...`.
+
+    A date, such as 2026-01-31, stands for its serial number.
+    """
+
+    @property
+    def wrapped(self) -> str:
+        """The text for a page. In a long one, each row of a table with headings has a line of its own."""
+        if len(self.text) <= _LONGEST_LINE:
+            return self.text
+        return _TABLE.sub(lambda table: "\n    " + table[1].replace("; ", ";\n     "), self.text)
 
     @property
     def args(self) -> list[Value | Rows]:

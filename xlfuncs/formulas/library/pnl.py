@@ -52,28 +52,32 @@ def pnl_summary(
 
     Examples:
         =PNL_SUMMARY({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40})
+            "2026-09", "Fees", "income", 100; "2026-09", "Pay", "expense", 70;
+            "2026-10", "Fees", "income", 120; "2026-10", "Pay", "expense", 74},
+            {"Date", "Line", "Kind", "Amount";
+            "2026-09", "Fees", "income", 105; "2026-09", "Pay", "expense", 70;
+            "2026-10", "Fees", "income", 110; "2026-10", "Pay", "expense", 70;
+            "2026-11", "Fees", "income", 115; "2026-11", "Pay", "expense", 70;
+            "2026-12", "Fees", "income", 120; "2026-12", "Pay", "expense", 70})
         Figure | Value
-        Year starts | 46023
-        Year ends | 46357
-        Last actual | 46174
-        Months so far | 6
-        Months left | 6
-        Revenue | 480
-        Gross profit | 480
-        EBITDA | 480
-        EBITDA low | 480
-        EBITDA high | 480
-        EBITDA so far | 240
-        EBITDA budget | ""
-        Chance of budget | ""
-        EBITDA baseline | 480
+        Year starts | 2026-01-01
+        Year ends | 2026-12-01
+        Last actual | 2026-10-01
+        Months so far | 10
+        Months left | 2
+        Revenue | 440
+        Gross profit | 440
+        EBITDA | 152
+        EBITDA low | 101.0
+        EBITDA high | 203.0
+        EBITDA so far | 76
+        EBITDA budget | 170
+        Chance of budget | 28.8%
+        EBITDA baseline | 152
         EBITDA adjustments | 0
         EBITDA last year | ""
-        Run rate needed | ""
-        Run rate so far | 40
+        Run rate needed | 47
+        Run rate expected | 38
 
     Keywords:
         rolling forecast, reforecast, latest estimate, hit the budget, KPIs
@@ -81,7 +85,7 @@ def pnl_summary(
     pnl = read_statement(ledger, budget, adjustments, year_end, through)
     year, baseline = pnl.total(pnl.forecast, pnl.year), pnl.total(pnl.baseline, pnl.year)
     low, high = analysis.interval(pnl.total_paths(pnl.year)[-1], level)
-    so_far, needed, _ = analysis.run_rates(pnl)
+    _, needed, expected = analysis.run_rates(pnl)
     figures = {
         **dict(
             zip(
@@ -100,7 +104,7 @@ def pnl_summary(
         "EBITDA adjustments": year[-1] - baseline[-1],
         "EBITDA last year": pnl.total(pnl.forecast, pnl.year, years_back=1)[-1],
         "Run rate needed": needed[-1],
-        "Run rate so far": so_far[-1],
+        "Run rate expected": expected[-1],
     }
     return table_of(["Figure", "Value"], [figures, figures.values()])
 
@@ -130,14 +134,16 @@ def pnl_statement(
 
     Examples:
         =PNL_STATEMENT({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40}, , , 12, , "forecast", 1)
-        Line | Kind | 46023 | Year
-        Fees | income | 40 | 480
-        Revenue | total | 40 | 480
-        Gross profit | total | 40 | 480
-        EBITDA | total | 40 | 480
+            "2026-01", "Fees", "income", 90; "2026-01", "Pay", "expense", 70;
+            "2026-02", "Fees", "income", 110; "2026-02", "Pay", "expense", 68;
+            "2026-03", "Fees", "income", 100; "2026-03", "Pay", "expense", 72}, ,
+            {"From", "Line", "Percent"; "2026-05", "Fees", 0.1}, 12, , "forecast", 5)
+        Line | Kind | 2026-01-01 | 2026-02-01 | 2026-03-01 | 2026-04-01 | 2026-05-01 | Year
+        Fees | income | 90 | 110 | 100 | 100 | 110 | 1280
+        Revenue | total | 90 | 110 | 100 | 100 | 110 | 1280
+        Gross profit | total | 90 | 110 | 100 | 100 | 110 | 1280
+        Pay | expense | 70 | 68 | 72 | 70 | 70 | 840
+        EBITDA | total | 20 | 42 | 28 | 30 | 40 | 440
 
     Keywords:
         income statement, profit and loss, management accounts, gross margin, opex
@@ -175,22 +181,22 @@ def pnl_months(
 
     Examples:
         =PNL_MONTHS({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40}, , , 12, , "Fees", TRUE)
+            "2026-01", "Fees", "income", 90; "2026-02", "Fees", "income", 110;
+            "2026-03", "Fees", "income", 95; "2026-04", "Fees", "income", 105;
+            "2026-05", "Fees", "income", 100}, , , 12, , "Fees", TRUE)
         Month | Actual | Forecast | Budget | Last year | P5 | P10 | P25 | P75 | P90 | P95
-        46023 | 40 | "" | "" | "" | "" | "" | "" | "" | "" | ""
-        46054 | 80 | "" | "" | "" | "" | "" | "" | "" | "" | ""
-        46082 | 120 | "" | "" | "" | "" | "" | "" | "" | "" | ""
-        46113 | 160 | "" | "" | "" | "" | "" | "" | "" | "" | ""
-        46143 | 200 | "" | "" | "" | "" | "" | "" | "" | "" | ""
-        46174 | 240 | 240 | "" | "" | 240 | 240 | 240 | 240 | 240 | 240
-        46204 | "" | 280 | "" | "" | 280 | 280 | 280 | 280 | 280 | 280
-        46235 | "" | 320 | "" | "" | 320 | 320 | 320 | 320 | 320 | 320
-        46266 | "" | 360 | "" | "" | 360 | 360 | 360 | 360 | 360 | 360
-        46296 | "" | 400 | "" | "" | 400 | 400 | 400 | 400 | 400 | 400
-        46327 | "" | 440 | "" | "" | 440 | 440 | 440 | 440 | 440 | 440
-        46357 | "" | 480 | "" | "" | 480 | 480 | 480 | 480 | 480 | 480
+        2026-01-01 | 90 | "" | "" | "" | "" | "" | "" | "" | "" | ""
+        2026-02-01 | 200 | "" | "" | "" | "" | "" | "" | "" | "" | ""
+        2026-03-01 | 295 | "" | "" | "" | "" | "" | "" | "" | "" | ""
+        2026-04-01 | 400 | "" | "" | "" | "" | "" | "" | "" | "" | ""
+        2026-05-01 | 500 | 500 | "" | "" | 500 | 500 | 500 | 500 | 500 | 500
+        2026-06-01 | "" | 600 | "" | "" | 579.9 | 583.6 | 591.1 | 608.9 | 616.4 | 620.1
+        2026-07-01 | "" | 700 | "" | "" | 662.8 | 671.6 | 685.0 | 715.0 | 728.4 | 737.2
+        2026-08-01 | "" | 800 | "" | "" | 746.3 | 758.1 | 777.9 | 822.1 | 841.9 | 853.7
+        2026-09-01 | "" | 900 | "" | "" | 827.8 | 843.7 | 870.1 | 929.9 | 956.3 | 972.2
+        2026-10-01 | "" | 1000 | "" | "" | 908.1 | 928.5 | 962.0 | 1038.0 | 1071.5 | 1091.9
+        2026-11-01 | "" | 1100 | "" | "" | 986.4 | 1010.7 | 1052.3 | 1147.7 | 1189.3 | 1213.6
+        2026-12-01 | "" | 1200 | "" | "" | 1062.9 | 1089.8 | 1142.4 | 1257.6 | 1310.2 | 1337.1
 
     Keywords:
         monthly trend, phasing, fan chart
@@ -229,12 +235,16 @@ def pnl_units(
         through: A date in the last month of actuals. By default the ledger's last.
 
     Examples:
-        =PNL_UNITS({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40})
+        =PNL_UNITS({"Date", "Unit", "Line", "Kind", "Amount";
+            "2026-10", "North", "Fees", "income", 60; "2026-10", "South", "Fees", "income", 40;
+            "2026-11", "North", "Fees", "income", 70; "2026-11", "South", "Fees", "income", 30},
+            {"Date", "Unit", "Line", "Kind", "Amount";
+            "2026-10", "North", "Fees", "income", 60; "2026-10", "South", "Fees", "income", 40;
+            "2026-11", "North", "Fees", "income", 60; "2026-11", "South", "Fees", "income", 40;
+            "2026-12", "North", "Fees", "income", 60; "2026-12", "South", "Fees", "income", 40})
         Unit | Revenue | Gross profit | EBITDA | EBITDA so far | EBITDA budget | Variance
-        All | 480 | 480 | 480 | 240 | "" | ""
+        North | 195 | 195 | 195 | 130 | 180 | 15
+        South | 105 | 105 | 105 | 70 | 120 | -15
 
     Keywords:
         business units, divisions, segments, cost centres, consolidation

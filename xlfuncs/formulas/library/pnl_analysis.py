@@ -44,21 +44,19 @@ def pnl_variances(
 
     Examples:
         =PNL_VARIANCES({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40},
+            "2026-09", "Fees", "income", 100; "2026-09", "Pay", "expense", 70;
+            "2026-10", "Fees", "income", 120; "2026-10", "Pay", "expense", 74},
             {"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 50; "2026-02", "Fees", "income", 50;
-            "2026-03", "Fees", "income", 50; "2026-04", "Fees", "income", 50;
-            "2026-05", "Fees", "income", 50; "2026-06", "Fees", "income", 50;
-            "2026-07", "Fees", "income", 50; "2026-08", "Fees", "income", 50;
-            "2026-09", "Fees", "income", 50; "2026-10", "Fees", "income", 50;
-            "2026-11", "Fees", "income", 50; "2026-12", "Fees", "income", 50}, , 12, , "month")
+            "2026-09", "Fees", "income", 105; "2026-09", "Pay", "expense", 55;
+            "2026-10", "Fees", "income", 110; "2026-10", "Pay", "expense", 55;
+            "2026-11", "Fees", "income", 115; "2026-11", "Pay", "expense", 55;
+            "2026-12", "Fees", "income", 120; "2026-12", "Pay", "expense", 55}, , 12, , "month")
         Line | Kind | Amount | Budget | Variance | Variance % | Verdict | Beyond noise | Last year | Change | Change % | Change verdict
-        Fees | income | 40 | 50 | -10 | -0.2 | Adverse | TRUE | "" | "" | "" | ""
-        Revenue | total | 40 | 50 | -10 | -0.2 | Adverse | TRUE | "" | "" | "" | ""
-        Gross profit | total | 40 | 50 | -10 | -0.2 | Adverse | TRUE | "" | "" | "" | ""
-        EBITDA | total | 40 | 50 | -10 | -0.2 | Adverse | TRUE | "" | "" | "" | ""
+        Fees | income | 120 | 110 | 10 | 9.1% | Favourable | FALSE | "" | "" | "" | ""
+        Revenue | total | 120 | 110 | 10 | 9.1% | Favourable | FALSE | "" | "" | "" | ""
+        Gross profit | total | 120 | 110 | 10 | 9.1% | Favourable | FALSE | "" | "" | "" | ""
+        Pay | expense | 74 | 55 | -19 | -34.5% | Adverse | TRUE | "" | "" | "" | ""
+        EBITDA | total | 46 | 55 | -9 | -16.4% | Adverse | FALSE | "" | "" | "" | ""
 
     Keywords:
         variance analysis, budget vs actual, actual vs budget, BvA, flux, year over year, YoY, prior year
@@ -108,14 +106,20 @@ def pnl_outlook(
 
     Examples:
         =PNL_OUTLOOK({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40})
+            "2026-09", "Fees", "income", 100; "2026-09", "Pay", "expense", 70;
+            "2026-10", "Fees", "income", 120; "2026-10", "Pay", "expense", 74},
+            {"Date", "Line", "Kind", "Amount";
+            "2026-09", "Fees", "income", 105; "2026-09", "Pay", "expense", 70;
+            "2026-10", "Fees", "income", 110; "2026-10", "Pay", "expense", 70;
+            "2026-11", "Fees", "income", 115; "2026-11", "Pay", "expense", 70;
+            "2026-12", "Fees", "income", 120; "2026-12", "Pay", "expense", 70},
+            {"From", "Line", "Percent"; "2026-12", "Fees", 0.1})
         Line | Kind | So far | Baseline | Adjustments | Forecast | Low | High | Budget | Chance of budget | Run rate so far | Run rate needed | Run rate expected | Share of risk
-        Fees | income | 240 | 480 | 0 | 480 | 480 | 480 | "" | "" | 40 | "" | 40 | ""
-        Revenue | total | 240 | 480 | 0 | 480 | 480 | 480 | "" | "" | 40 | "" | 40 | ""
-        Gross profit | total | 240 | 480 | 0 | 480 | 480 | 480 | "" | "" | 40 | "" | 40 | ""
-        EBITDA | total | 240 | 480 | 0 | 480 | 480 | 480 | "" | "" | 40 | "" | 40 | ""
+        Fees | income | 220 | 440 | 11 | 451 | 395.4 | 506.6 | 450 | 50.9% | 110 | 115 | 115.5 | 89.5%
+        Revenue | total | 220 | 440 | 11 | 451 | 395.4 | 506.6 | 450 | 50.9% | 110 | 115 | 115.5 | 89.5%
+        Gross profit | total | 220 | 440 | 11 | 451 | 395.4 | 506.6 | 450 | 50.9% | 110 | 115 | 115.5 | 89.5%
+        Pay | expense | 144 | 288 | 0 | 288 | 261.7 | 314.3 | 280 | 30.5% | 72 | 68 | 72 | 10.5%
+        EBITDA | total | 76 | 152 | 11 | 163 | 109.6 | 216.4 | 170 | 41.7% | 38 | 47 | 43.5 | 100%
 
     Keywords:
         run rate, full-year outlook, reforecast, landing
@@ -165,12 +169,15 @@ def pnl_adjustments(
 
     Examples:
         =PNL_ADJUSTMENTS({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40}, ,
-            {"From", "Line", "Percent", "Chance", "Note"; "2026-11", "Fees", 0.1, 0.5, "Price rise"})
+            "2026-01", "Fees", "income", 90; "2026-01", "Pay", "expense", 70;
+            "2026-02", "Fees", "income", 110; "2026-02", "Pay", "expense", 68;
+            "2026-03", "Fees", "income", 100; "2026-03", "Pay", "expense", 72}, ,
+            {"From", "Line", "Amount", "Chance", "Note";
+            "2026-10", "Fees", -20, 0.4, "Client may leave";
+            "2026-07", "Pay", 5, 1, "New hire"})
         Note | Line | Unit | From | To | Chance | If it happens | Expected
-        Price rise | Fees | "" | 46327 | "" | 0.5 | 8 | 4
+        Client may leave | Fees | "" | 2026-10-01 | "" | 40% | -60 | -24
+        New hire | Pay | "" | 2026-07-01 | "" | 100% | -30 | -30
 
     Keywords:
         risks and opportunities, management overlay, one-offs
@@ -214,11 +221,11 @@ def pnl_covenant(
 
     Examples:
         =PNL_COVENANT({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40}, , , 12, , 3, 1200, 12)
+            "2026-01", "Fees", "income", 90; "2026-01", "Pay", "expense", 70;
+            "2026-02", "Fees", "income", 110; "2026-02", "Pay", "expense", 68;
+            "2026-03", "Fees", "income", 100; "2026-03", "Pay", "expense", 72}, , , 12, , 3, 900, 12)
         Month | EBITDA | Low | High | Needed | Headroom | Ratio | Chance of breach | Chance by then
-        46357 | 480 | 480 | 480 | 400 | 80 | 2.5 | 0 | 0
+        2026-12-01 | 360 | 103.6 | 616.4 | 300 | 60 | 2.5 | 34.7% | 34.7%
 
     Keywords:
         covenant headroom, covenant breach, leverage, LTM, TTM, trailing twelve months

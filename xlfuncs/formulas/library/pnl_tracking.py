@@ -43,28 +43,25 @@ def pnl_carried(
 
     Examples:
         =PNL_CARRIED({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40}, , , 12, , , 0.9, "Fees")
+            "2026-01", "Fees", "income", 90; "2026-02", "Fees", "income", 110;
+            "2026-03", "Fees", "income", 100}, ,
+            {"From", "Line", "Percent"; "2026-07", "Fees", 0.1}, 12, , , 0.9, "Fees")
         Made | Month | Line | Kind | Amount | Adjustments | Low | High
-        46174 | 46023 | Fees | income | 40 | 0 | "" | ""
-        46174 | 46054 | Fees | income | 40 | 0 | "" | ""
-        46174 | 46082 | Fees | income | 40 | 0 | "" | ""
-        46174 | 46113 | Fees | income | 40 | 0 | "" | ""
-        46174 | 46143 | Fees | income | 40 | 0 | "" | ""
-        46174 | 46174 | Fees | income | 40 | 0 | "" | ""
-        46174 | 46204 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46235 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46266 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46296 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46327 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46357 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46388 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46419 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46447 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46478 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46508 | Fees | income | 40 | 0 | 40 | 40
-        46174 | 46539 | Fees | income | 40 | 0 | 40 | 40
+        2026-03-01 | 2026-01-01 | Fees | income | 90 | 0 | "" | ""
+        2026-03-01 | 2026-02-01 | Fees | income | 110 | 0 | "" | ""
+        2026-03-01 | 2026-03-01 | Fees | income | 100 | 0 | "" | ""
+        2026-03-01 | 2026-04-01 | Fees | income | 100 | 0 | 79.1 | 120.9
+        2026-03-01 | 2026-05-01 | Fees | income | 100 | 0 | 77.3 | 122.7
+        2026-03-01 | 2026-06-01 | Fees | income | 100 | 0 | 73.4 | 126.6
+        2026-03-01 | 2026-07-01 | Fees | income | 110 | 10 | 80.5 | 139.5
+        2026-03-01 | 2026-08-01 | Fees | income | 110 | 10 | 77.5 | 142.5
+        2026-03-01 | 2026-09-01 | Fees | income | 110 | 10 | 75.8 | 144.2
+        2026-03-01 | 2026-10-01 | Fees | income | 110 | 10 | 74.5 | 145.5
+        2026-03-01 | 2026-11-01 | Fees | income | 110 | 10 | 72.8 | 147.2
+        2026-03-01 | 2026-12-01 | Fees | income | 110 | 10 | 71.3 | 148.7
+        2026-03-01 | 2027-01-01 | Fees | income | 110 | 10 | 70.3 | 149.7
+        2026-03-01 | 2027-02-01 | Fees | income | 110 | 10 | 68.7 | 151.3
+        2026-03-01 | 2027-03-01 | Fees | income | 110 | 10 | 67.7 | 152.3
 
     Keywords:
         roll forward, forecast versions, snapshot
@@ -107,22 +104,17 @@ def pnl_bridge(
 
     Examples:
         =PNL_BRIDGE({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40}, , , 12, ,
+            "2026-09", "Fees", "income", 100; "2026-10", "Fees", "income", 120}, ,
+            {"From", "Line", "Percent"; "2026-12", "Fees", 0.1}, 12, ,
             {"Made", "Month", "Line", "Kind", "Amount";
-            "2026-05", "2026-01", "Fees", "income", 40; "2026-05", "2026-02", "Fees", "income", 40;
-            "2026-05", "2026-03", "Fees", "income", 40; "2026-05", "2026-04", "Fees", "income", 40;
-            "2026-05", "2026-05", "Fees", "income", 40; "2026-05", "2026-06", "Fees", "income", 44;
-            "2026-05", "2026-07", "Fees", "income", 44; "2026-05", "2026-08", "Fees", "income", 44;
-            "2026-05", "2026-09", "Fees", "income", 44; "2026-05", "2026-10", "Fees", "income", 44;
-            "2026-05", "2026-11", "Fees", "income", 44; "2026-05", "2026-12", "Fees", "income", 44})
+            "2026-09", "2026-09", "Fees", "income", 100; "2026-09", "2026-10", "Fees", "income", 100;
+            "2026-09", "2026-11", "Fees", "income", 100; "2026-09", "2026-12", "Fees", "income", 100})
         Step | Amount
-        Previous | 508
-        Actuals | -4
-        Outlook | -24
-        Adjustments | 0
-        Now | 480
+        Previous | 400
+        Actuals | 20
+        Outlook | 20
+        Adjustments | 11
+        Now | 451
         Status | ""
 
     Keywords:
@@ -165,14 +157,15 @@ def pnl_scores(
 
     Examples:
         =PNL_SCORES({"Date", "Line", "Kind", "Amount";
-            "2026-01", "Fees", "income", 40; "2026-02", "Fees", "income", 40;
-            "2026-03", "Fees", "income", 40; "2026-04", "Fees", "income", 40;
-            "2026-05", "Fees", "income", 40; "2026-06", "Fees", "income", 40}, , , 12, ,
+            "2026-01", "Fees", "income", 90; "2026-02", "Fees", "income", 110;
+            "2026-03", "Fees", "income", 100}, , , 12, ,
             {"Made", "Month", "Line", "Kind", "Amount", "Low", "High";
-            "2026-05", "2026-06", "EBITDA", "total", 44, 38, 50})
+            "2026-01", "2026-02", "Fees", "income", 100, 85, 115;
+            "2026-01", "2026-03", "Fees", "income", 125, 105, 145;
+            "2026-02", "2026-03", "Fees", "income", 104, 90, 118}, "Fees")
         Months ahead | Forecasts | Bias | Miss | Bias % | Miss % | Range held
-        1 | 1 | 4 | 4 | 0.1 | 0.1 | 1
-        2 | 0 | "" | "" | "" | "" | ""
+        1 | 2 | -3 | 7 | -2.9% | 6.7% | 100%
+        2 | 1 | 25 | 25 | 25% | 25% | 0%
         3 | 0 | "" | "" | "" | "" | ""
         4 | 0 | "" | "" | "" | "" | ""
         5 | 0 | "" | "" | "" | "" | ""

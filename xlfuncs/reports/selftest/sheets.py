@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 
 from openpyxl.formula import Tokenizer
@@ -119,7 +120,11 @@ def _write_answer(tab: Tab, example: Example, given: int, expected: int, height:
 
 def _write_pair(tab: Tab, given: int, expected: int, text: str) -> str:
     """Write one expected cell, and return a test that is TRUE if the given cell reads the same, and never an error."""
-    value = plain(typed_value(text))
+    value = plain(typed := typed_value(text))
+    if isinstance(typed, date):
+        style = _VALUE.showing("yyyy-mm-dd")
+        got, wanted = tab.put(given, None, style), tab.put(expected, value, style)
+        return f"IF(ISNUMBER({got}),{got}={wanted},FALSE)"
     if isinstance(value, bool):
         style = _VALUE.showing(styles.TRUTH)
         got, wanted = tab.put(given, None, style), tab.put(expected, value, style)
