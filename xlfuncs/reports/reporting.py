@@ -84,8 +84,8 @@ def render(book: Book, job: Job, datasets: "Mapping[str, Dataset] | None" = None
         book.set(names.NOTICE, _FROZEN)
     _stamp(book, job, datasets or {})
     problems = problems_in(book)
-    if problems and not job.live:
-        _show_refusal(book)
+    if problems:
+        _show_refusal(book, job.live)
     # In a live report the findings would go stale as soon as an input was changed.
     if not (problems or job.live) and (names.has(book, names.SIMULATION) or names.has(book, names.FINDINGS)):
         from xlfuncs.reports.report_simulation import add_simulation
@@ -128,10 +128,11 @@ def _refusal(book: Book) -> str:
     return next((problem.message for problem in book.calculate() if problem.message), "")
 
 
-def _show_refusal(book: Book) -> None:
-    """Put a failed formula's reason in the check cell. It replaces the formula there, so it is for frozen reports."""
-    if reason := _refusal(book):
-        book.set(names.CHECK, reason)
+def _show_refusal(book: Book, live: bool) -> None:
+    """Put a failed formula's reason in the check cell. A live check keeps its formula, which quotes the reason."""
+    name = names.REFUSAL if live else names.CHECK
+    if names.has(book, name) and (reason := _refusal(book)):
+        book.set(name, reason)
 
 
 def failed_check(book: Book) -> list[str]:
@@ -167,6 +168,7 @@ def _stamp(book: Book, job: Job, datasets: "Mapping[str, Dataset]") -> None:
         names.SOURCE: book.name,
         names.FINGERPRINT: hashlib.sha256(job.content).hexdigest(),
         names.SETTINGS: settings_text(job.settings),
+        names.REFUSAL: "",
     }
     if job.unit:
         texts[names.UNIT] = job.unit

@@ -10,6 +10,9 @@ PASSED = "OK"
 BROKEN = "A formula on the Workings tab shows an error. If it is #NAME?, install the xlfuncs add-in."
 """What a template's check says when a formula fails, since no cell can read the reason."""
 
+REFUSAL = "ReportRefusal"
+"""One cell, in which a live report keeps the reason why a formula failed, for its check to quote."""
+
 RESULTS = "ReportResults"
 """Cells that list the defined names of the results."""
 

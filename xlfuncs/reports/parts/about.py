@@ -7,9 +7,13 @@ from openpyxl import Workbook
 
 from xlfuncs.reports.parts import heading, styles
 from xlfuncs.reports.parts.data import Data
+from xlfuncs.reports.parts.summary import ORIGIN
 from xlfuncs.reports.parts.tab import ALL_PASSED, Tab
 from xlfuncs.version import __version__
 from xlfuncs.workbook import report_names as names
+
+_HASH_DIGITS, _HASH_SHOWN = 64, 12
+"""The length of a SHA-256, and how much of it a page shows."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,22 @@ def write_about(book: Workbook, about: About, tables: Mapping[str, Data]) -> Non
     _entry(tab, "SHA-256 of the data", None, names.DATA_FINGERPRINT, lines)
     _entry(tab, "Options for the data", None, names.DATA_OPTIONS, lines + 1)
     _entry(tab, "How the data was read", None, names.DATA_NOTES, lines=21)  # Excel allows a row no more.
+    _entry(tab, "Why it failed, if it did", None, names.REFUSAL, lines=3)
+    tab.put(0, "Source on each page", styles.TERM)
+    tab.put(1, _origin(), styles.LABEL, name=ORIGIN)
+    tab.next_row(tab.height_of("", 1) * 2)
+
+
+def _origin() -> str:
+    """Return the formula that names the figures' source: the first data file, or else the workbook that holds them."""
+    files, hashes = names.DATA_SOURCE, names.DATA_FINGERPRINT
+    name = f"LEFT({files},FIND(CHAR(10),{files}&CHAR(10))-1)"
+    digits = f"MID({hashes},FIND(CHAR(10),{hashes}&CHAR(10))-{_HASH_DIGITS},{_HASH_SHOWN})"
+    others = f'LEN({files})-LEN(SUBSTITUTE({files},CHAR(10),""))'
+    more = f'IF({others}=0,"",", and "&({others})&" more "&IF({others}=1,"file","files")&" named in About")'
+    data = f'{name}&", SHA-256 "&{digits}&{more}'
+    own = f'{names.SOURCE}&IF({names.FINGERPRINT}="","",", SHA-256 "&LEFT({names.FINGERPRINT},{_HASH_SHOWN}))'
+    return f'=IF({hashes}="",{own},{data})'
 
 
 def _columns(tab: Tab, table: str, data: Data) -> None:

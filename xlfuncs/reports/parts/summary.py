@@ -15,10 +15,10 @@ from xlfuncs.workbook import report_names as names
 _GRID = 12
 _NO_FIGURE = "\N{EN DASH}"
 
-STAMP = (
-    f'="Made with xlfuncs "&{names.VERSION}&". Source: "&{names.SOURCE}'
-    f'&IF({names.FINGERPRINT}="","",", SHA-256 "&LEFT({names.FINGERPRINT},12))&". Seed: "&ReportSeed&"."'
-)
+ORIGIN = "ReportOrigin"
+"""The cell of the About tab that gives the data's name and hash."""
+
+STAMP = f'="Made with xlfuncs "&{names.VERSION}&". Source: "&{ORIGIN}&". Seed: "&ReportSeed&"."'
 """The formula that says what made a page."""
 
 

@@ -139,7 +139,7 @@ class Tab:
 
     def check_line(self, formula: str, name: str = "") -> None:
         """Show the check, which is red unless it says OK."""
-        address = self.line(formula, styles.CHECK.showing('"Check: "@'), 28, name)
+        address = self.line(formula, styles.CHECK.showing('"Check: "@'), 40, name)
         self.highlight(address, f'COUNTIF({absolute_coordinate(address)},"{names.PASSED}")=0', styles.ALARM)
 
     def end_printing(self) -> None:

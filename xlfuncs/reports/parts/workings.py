@@ -38,9 +38,13 @@ class Workings(Tab):
 
     def check_formula(self) -> str:
         """Return the formula of the one check cell, which watches every step written so far."""
-        self.define("Steps", f"C{self._first_step}:F{self.row - 1}")
-        calculated = f'IF(SUMPRODUCT(--ISERROR(Steps))=0,"{names.PASSED}","{names.BROKEN}")'
+        self.define("Steps", self._steps_so_far())
+        broken = f'IF({names.REFUSAL}="","{names.BROKEN}","When this report was made: "&{names.REFUSAL})'
+        calculated = f'IF(SUMPRODUCT(--ISERROR(Steps))=0,"{names.PASSED}",{broken})'
         return f'=IF(InputsValid,{calculated},INDEX(Complaints,MATCH("?*",Complaints,0)))'
+
+    def _steps_so_far(self) -> str:
+        return f"C{self._first_step}:F{self.row - 1}"
 
     def step(self, name: str, label: str, content: Content, number_format: str = styles.AMOUNT) -> None:
         """Add one named value. Pass None for a cell that the step above spills into."""
@@ -56,9 +60,13 @@ class Workings(Tab):
         self.next_row(max(self.height_of(label, span=1), self.height_of(shown, 1, _NAME_COLUMN - 1)))
 
     def caption(self, label: str, formula: str, while_invalid: str) -> str:
-        """Add a line of text for a chart to show, and return its reference. An empty one would read Chart Title."""
+        """Add a line of text for a chart to show, and return its reference. An empty one would read Chart Title.
+
+        So would an error, so the text gives way while an input is wrong or a step above has failed.
+        """
+        sound = f"AND(InputsValid,SUMPRODUCT(--ISERROR({self._steps_so_far()}))=0)"
         self.put(0, label, styles.LABEL)
-        address = self.put(1, f'=IF(InputsValid,{formula[1:]},"{while_invalid}")', styles.LABEL, span=_COLUMNS - 1)
+        address = self.put(1, f'=IF({sound},{formula[1:]},"{while_invalid}")', styles.LABEL, span=_COLUMNS - 1)
         self.next_row()
         return self.reference(address)
 
