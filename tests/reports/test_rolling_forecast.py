@@ -1,12 +1,15 @@
 """The rolling forecast's pages, against sums taken from the sample files and the laws of a P&L."""
 
 import csv
+import hashlib
+from zipfile import ZipFile
 
 import pytest
 from openpyxl import load_workbook
 
 from xlfuncs import report
 from xlfuncs.reports.library import FOLDER
+from xlfuncs.workbook import Book
 
 LEDGER, ACCOUNTS, BUDGET, ADJUSTMENTS = (
     FOLDER / f"rolling-forecast{part}.csv" for part in ("", "-accounts", "-budget", "-adjustments")
@@ -108,6 +111,39 @@ def test_every_page_is_stamped_and_the_charts_state_findings(june):
     side = "above" if done.results["EBITDA"] > done.results["EBITDABudget"] else "below"
     assert f"{side} budget" in words(book["Workings"])
     assert "EBITDA should average" in words(book["Workings"])
+
+
+def test_the_stamp_names_the_ledger_and_its_hash(may, june):
+    source = f"Source: rolling-forecast.csv, SHA-256 {hashlib.sha256(LEDGER.read_bytes()).hexdigest()[:12]}"
+    assert f"{source}. Seed" in words(may[1]["Summary"])
+    assert f"{source}, and 3 more files" in words(june[1]["Months"])
+
+
+def test_a_variance_that_rounds_to_nothing_is_none(june):
+    variance = ebitda_in(LEDGER, "2026-06") - ebitda_in(BUDGET, "2026-06")
+    assert -500 < variance < 0  # The pages are in whole thousands.
+    assert rows_of(june[1]["Variances"])["EBITDA"][2:4] in [(0, None), (0, "")]
+    month = next(row for row in june[1]["Summary"].values if row[1] == "EBITDA")
+    assert month[6:8] in [(0, None), (0, "")]
+
+
+def test_the_summary_gives_the_run_rate_forecast_and_the_net_debt_assumed(june):
+    done, book = june
+    ahead = (done.results["EBITDA"] - ebitda_in(LEDGER)) / 6
+    assert f"against a forecast of {round(ahead, -3):,.0f}" in words(book["Summary"])
+    assert "taken to be 9m at every test" in words(book["Summary"])
+
+
+def test_a_live_report_that_fails_says_why_and_titles_its_charts(tmp_path):
+    options = {"accounts": ACCOUNTS, "table": {"Budget": BUDGET}, "set": {"YearEnd": 3}, "live": True}
+    done = report("rolling-forecast", tmp_path / "out.xlsx", data=LEDGER, **options)
+    book = Book.open(done.path)
+    assert "has nothing for 2027-01, 2027-02, 2027-03" in book.get("ReportCheck")
+    with ZipFile(done.path) as package:
+        charts = [package.read(name) for name in package.namelist() if "charts/chart" in name]
+    assert [b"No chart until the check passes" in chart for chart in charts] == [True, True]
+    book.set("YearEnd", 12)
+    assert book.get("ReportCheck") == "OK"
 
 
 def test_a_closed_year_with_a_loss_is_worded_as_one(tmp_path):

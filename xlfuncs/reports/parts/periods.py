@@ -28,7 +28,7 @@ def show(page: Summary, tab: Workings, history: History) -> None:
     page.put(2, "Actual", styles.NUMBER_HEADING, 2)
     page.put(4, "To come", replace(styles.HEADING, indent=_INDENT), 3)
     page.put(7, "Forecast", styles.NUMBER_HEADING, 2)
-    page.put(9, '=LevelText&" range, equal-tailed"', styles.NUMBER_HEADING, 3)
+    page.put(9, '=LevelText&" range"', styles.NUMBER_HEADING, 3)
     page.next_row()
     page.next_row(3)
     for row in range(1, _SHOWN + 1):

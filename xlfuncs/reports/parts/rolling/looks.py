@@ -54,8 +54,13 @@ def colour_verdicts(tab: Tab, cells: str) -> None:
 
 
 def scaled(amount: str) -> str:
-    """Return an expression for an amount on the pages' scale, which is empty where there is none."""
-    return f'IF(ISNUMBER({amount}),{amount}/Divisor,"")'
+    """Return an expression for an amount on the pages' scale. It is 0 if it rounds to that, and empty if missing."""
+    return f'IF(ISNUMBER({amount}),IF(ABS({amount})<LeastShown,0,({amount})/Divisor),"")'
+
+
+def remark(text: str, amount: str) -> str:
+    """Return an expression for a remark on an amount, which is empty if the amount rounds to nothing."""
+    return f'IF(ABS(N({amount}))<LeastShown,"",{text})'
 
 
 def or_empty(number: str) -> str:

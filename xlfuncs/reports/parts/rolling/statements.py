@@ -1,11 +1,11 @@
 """The rolling forecast's pages of varying length. Each is a spill with nothing under it, so only its rows print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, product
 
 from openpyxl import Workbook
-from openpyxl.styles import Border, Font
+from openpyxl.styles import Border, Font, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
 
@@ -23,6 +23,8 @@ _MOST_CARRIED = MOST_ROWS * 320
 """Room for 24 earlier forecasts of 12 months each, and the 24 months of this one."""
 _LISTED = 100
 """Units and adjustments that are formatted. More are still shown."""
+_LEAST_SHARE = 0.005
+"""A smaller share rounds to 0%."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Shown:
     heading: str
     number_format: str = AMOUNT
     width: float = 11
+    remarks_on: int = 0
+    """The place of the amount that it judges, if it is a verdict."""
 
 
 _LINES = [Shown(1, "=ScaleText", _TEXT, 27), Shown(2, "Kind", _TEXT, 0)]
@@ -70,7 +74,8 @@ def _variances(book: Workbook) -> Tab:
     for period in PERIODS.values():
         amounts = [(3, "Forecast" if period == "year" else "Actual"), (4, "Budget"), (5, "Variance")]
         columns = [Shown(place, text, width=9) for place, text in amounts]
-        columns += [Shown(7, "", _TEXT), Shown(8, "Beyond noise", _TEXT, 0), Shown(9, "Last year", width=9)]
+        columns += [Shown(7, "", _TEXT, 12, remarks_on=5), Shown(8, "Beyond noise", _TEXT, 0)]
+        columns += [Shown(9, "Last year", width=9)]
         blocks.append((call("VARIANCES", f'"{period}"', "Level"), columns))
     each = len(columns)
     blocks[0] = (blocks[0][0], [*_LINES, *blocks[0][1]])
@@ -79,9 +84,11 @@ def _variances(book: Workbook) -> Tab:
     tab = _page(book, "Variances", "Variances", [column for _, shown in blocks for column in shown], finding)
     tab.line("A variance in brackets is adverse. A verdict is shaded where it is beyond the usual noise.", styles.NOTE)
     top = tab.row + 2
+    gap = Side("thick", color=styles.WHITE)
+    band = replace(styles.TERM, align="center", background=styles.PALE_GREEN, border=Border(left=gap, right=gap))
     for index, title in enumerate(["=LastText", "Year to date", '="Full year to "&YearText']):
         start = len(_LINES) + each * index
-        tab.put(start, when_checked(title, ""), replace(styles.SECTION, align="center", size=11), each)
+        tab.put(start, when_checked(title, ""), band, each)
         verdict, unusual = (get_column_letter(start + 2 + offset) for offset in (3, 4))
         cells = f"{verdict}{top}:{verdict}{top + MOST_ROWS - 1}"
         for word, colour in ("Adverse", styles.RED), ("Favourable", styles.GREEN):
@@ -98,14 +105,14 @@ def _outlook(book: Workbook) -> Tab:
         *_LINES,
         *(Shown(place, f" {text}", width=14 if "+" in text else 11) for place, text in enumerate(amounts, start=3)),
     ]
-    columns += [Shown(10, "Chance of budget", CHANCE), Shown(11, "Run rate to date"), Shown(12, "Run rate needed")]
+    columns += [Shown(10, "Chance of budget", CHANCE), Shown(13, "Run rate forecast"), Shown(12, "Run rate needed")]
     columns += [Shown(14, "Share of the risk", SHARE)]
     change = '" Adjustments "&IF(EBITDAAdjustments<0,"take off ","add ")&AdjustedText&", which gives "&EBITDAText&"."'
     finding = '="The history alone points to EBITDA of "&BaselineText&"."'
     finding += f'&IF(AdjustmentCount=0," No adjustments were given.",{change})'
     tab = _page(book, "Outlook", "Baseline + adjustments", columns, finding)
-    note = '="For the full year. Run rates are for a month. Low and High are the ends of each row\'s own "&LevelText'
-    note += '&" range, so they do not add up."'
+    note = '="For the full year. A run rate is the average of the months left. Low and High end each row\'s own "'
+    note += '&LevelText&" range, so they do not add up."'
     tab.line(when_checked(note, ""), styles.NOTE)
     _table(tab, [(call("OUTLOOK", "Level"), columns)], MOST_ROWS)
     return tab
@@ -130,7 +137,8 @@ def _changes(book: Workbook) -> Tab:
 def _units(book: Workbook) -> Tab:
     amounts = ["Revenue", "Gross profit", "EBITDA", "EBITDA so far", "EBITDA budget", "Variance"]
     columns = [Shown(1, "=ScaleText", _TEXT, 40), *(Shown(at, text, width=16) for at, text in enumerate(amounts, 2))]
-    total = '"Full-year EBITDA of "&EBITDAText&" is the total of the rows below."'
+    total = '"Full-year EBITDA totals "&EBITDAText&", and is highest in "&LargestUnit&"."'
+    total += '&IF(ShortestUnit="",""," "&ShortestUnit&" is furthest short of its budget.")'
     finding = f'=IF(COUNTIF(Data[Unit],"?*")=0,"These figures are not split by unit.",{total})'
     tab = _page(book, "Units", "By unit", columns, finding)
     _table(tab, [(call("UNITS"), columns)], _LISTED)
@@ -195,11 +203,23 @@ def _mark(tab: Tab, columns: Sequence[Shown], room: int, marks: Sequence[tuple[s
 
 
 def _chosen(table: str, columns: Sequence[Shown]) -> str:
-    """Return an expression for some columns of a table, without its headings, and with its amounts scaled."""
-    places = ",".join(str(column.place) for column in columns)
-    is_amount = ",".join(str(int(column.number_format == AMOUNT)) for column in columns)
-    scaled = f"IF(ISNUMBER(_xlpm.shown),_xlpm.shown/Divisor^{{{is_amount}}},_xlpm.shown)"
-    return reshaped(table, f"_xlpm.shown,INDEX({TABLE},{BODY},{{{places}}}),{scaled}")
+    """Return an expression for some columns of a table, without its headings, and with its amounts scaled.
+
+    An amount or a share that rounds to nothing is 0, which shows as a dash, and its verdict is empty.
+    """
+    shown, judged = "_xlpm.shown", "_xlpm.judged"
+    places = _constant(column.place for column in columns)
+    judged_places = _constant(column.remarks_on or column.place for column in columns)
+    is_amount = _constant(int(column.number_format == AMOUNT or column.remarks_on > 0) for column in columns)
+    least_share = _constant(_LEAST_SHARE if column.number_format == SHARE else 0 for column in columns)
+    is_nothing = f"IF(ISNUMBER({judged}),ABS({judged})<LeastShown*{is_amount}+{least_share})"
+    cells = f'IF(ISNUMBER({shown}),IF({is_nothing},0,{shown}/Divisor^{is_amount}),IF({is_nothing},"",{shown}))'
+    named = f"{shown},INDEX({TABLE},{BODY},{places}),{judged},INDEX({TABLE},{BODY},{judged_places})"
+    return reshaped(table, f"{named},{cells}")
+
+
+def _constant(numbers: Iterable[float]) -> str:
+    return f"{{{','.join(map(str, numbers))}}}"
 
 
 def write_carried(book: Workbook) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from openpyxl.chart import AreaChart
+from openpyxl.chart.axis import DateAxis
 
 from xlfuncs.reports.parts import charts, styles
 from xlfuncs.reports.parts.charts import Plot
@@ -11,7 +12,7 @@ from xlfuncs.reports.parts.grids import cells_of
 from xlfuncs.reports.parts.heading import month_text
 from xlfuncs.reports.parts.ranges import word_range
 from xlfuncs.reports.parts.rolling import looks
-from xlfuncs.reports.parts.rolling.looks import AMOUNT, CHANGE, SHARE, or_empty, scaled
+from xlfuncs.reports.parts.rolling.looks import AMOUNT, CHANGE, SHARE, or_empty, remark, scaled
 from xlfuncs.reports.parts.rolling.workings import LAYERS, MONTHS_AHEAD, MOVES_SHOWN, PERIODS, RISKS_SHOWN
 from xlfuncs.reports.parts.styles import GENERAL
 from xlfuncs.reports.parts.summary import Figure, Summary, when_checked
@@ -41,7 +42,7 @@ def word(tab: Workings) -> None:
         ("BudgetText", "Its budget", "EBITDABudget", "Digits"),
         ("GapText", "Its distance from the budget", "ABS(EBITDA-N(EBITDABudget))", "2"),
         ("NeededText", "Run rate needed", "RunRateNeeded", "3"),
-        ("RateText", "Run rate so far", "RunRateSoFar", "3"),
+        ("RateText", "Run rate expected", "RunRateExpected", "3"),
         ("BaselineText", "Baseline", "EBITDABaseline", "Digits"),
         ("AdjustedText", "Adjustments", "ABS(EBITDAAdjustments)", "3"),
         ("MovedText", "Move since the previous forecast", "ABS(EBITDA-N(EBITDAPrevious))", "3"),
@@ -49,6 +50,7 @@ def word(tab: Workings) -> None:
         ("TestNeedText", "What that test needs", "INDEX(TestNeeds,Tightest)", "3"),
     ]:
         tab.amount_text(name, label, f"N({amount})", digits, negligible="MonthSize/10^9")
+    tab.amount_text("DebtText", "Net debt", "N(NetDebt)", "4", typed=True)
     tab.chance_text("ChanceText", "Chance of making the budget", "N(ChanceOfBudget)")
     tab.chance_text("BreachText", "Chance of a breach", "N(ChanceOfBreach)")
     tab.step("WorthWarning", "Least chance of a breach in the headline", 0.05, styles.PERCENT)
@@ -67,7 +69,8 @@ def word(tab: Workings) -> None:
 def summarise(page: Summary, tab: Workings) -> None:
     """Write the Summary."""
     no_budget = '"no budget was given"'
-    rate = 'IF(ISNUMBER(RunRateSoFar),"against "&RateText&" so far","no month has closed yet")'
+    # The months so far are no yardstick, since they may be the slow season or the busy one.
+    rate = '"against a forecast of "&RateText'
     spread = 'LevelText&" range: "&LowText&" to "&HighText'
     page.figures(
         Figure('="Full-year EBITDA"&InUnits', "=EBITDAText", f'=IF(MonthsLeft=0,"the year is over",{spread})'),
@@ -77,7 +80,7 @@ def summarise(page: Summary, tab: Workings) -> None:
             f'=IF(HasBudget,"of "&BudgetText,{no_budget})',
         ),
         Figure(
-            "EBITDA needed each month",
+            "Monthly EBITDA still needed",
             '=IF(ISNUMBER(RunRateNeeded),NeededText,"n/a")',
             f'=IF(HasBudget,IF(MonthsLeft=0,"the year is over",{rate}),{no_budget})',
         ),
@@ -90,15 +93,15 @@ def summarise(page: Summary, tab: Workings) -> None:
         line, share = f"INDEX(RiskLines,{row})", f"INDEX(RiskShares,{row})"
         cells = [
             (line, GENERAL),
-            *((f"INDEX(Risk{name},{row})/Divisor", AMOUNT) for name in ("Amounts", "Lows", "Highs")),
+            *((scaled(f"INDEX(Risk{name},{row})"), AMOUNT) for name in ("Amounts", "Lows", "Highs")),
         ]
-        holds = f'AND(INDEX(RiskKinds,{row})<>"total",N({share})>0)'
+        holds = f'AND(INDEX(RiskKinds,{row})<>"total",ROUND(N({share}),2)>0)'
         _row(page, [4, 2, 2, 2, 2], [(f'IF({holds},{cell},"")', shown) for cell, shown in [*cells, (share, SHARE)]])
     looks.show_decimals(page, f"F{page.row - RISKS_SHOWN}:K{page.row - 1}")
     over = 'IF(SUM(RiskShares)>1.005,"These shares pass 100% because other lines move with them and offset them.","")'
     page.line(when_checked(f'=IF(MonthsLeft=0,"None: the year is over.",{over})', ""), styles.NOTE, 15)
     page.section("The covenant")
-    page.line(when_checked(_covenant()), looks.PARAGRAPH, 32)
+    page.line(when_checked(_covenant()), looks.PARAGRAPH, 44)
 
 
 def _against_budget(page: Summary) -> None:
@@ -112,9 +115,11 @@ def _against_budget(page: Summary) -> None:
         for row in 1, 2, 3:
             at = {name: f"INDEX({start}{name},{row})" for name in ("Lines", "Amounts", "Budgets", "Variances")}
             verdict = f'INDEX({start}Verdicts,{row})&IF(INDEX({start}Unusual,{row})=TRUE," *","")'
+            verdict = remark(verdict, at["Variances"])
             cells = [(at["Lines"], GENERAL), *((scaled(at[name]), AMOUNT) for name in list(at)[1:]), (verdict, "@")]
             cells += [(scaled(f"INDEX({start}{name},{row})"), AMOUNT) for name in ("LastYears", "Changes")]
-            _row(page, spans, [*cells, (f'INDEX({start}ChangeVerdicts,{row})&""', "@")], bold=row == 3)
+            change = remark(f'INDEX({start}ChangeVerdicts,{row})&""', f"INDEX({start}Changes,{row})")
+            _row(page, spans, [*cells, (change, "@")], bold=row == 3)
     for first, last in ("E", "G"), ("J", "K"):
         looks.show_decimals(page, f"{first}{top}:{last}{page.row - 1}")
     for column in "HL":
@@ -124,9 +129,10 @@ def _against_budget(page: Summary) -> None:
         f'&IF(LEN({verdict}Lines)>{_LONGEST_LIST},"\N{HORIZONTAL ELLIPSIS}","."))'
         for verdict in ("Adverse", "Favourable")
     )
-    found = f'"So are these lines, for the year to date. "&_xlfn.TEXTJOIN(" ",TRUE,{lists})'
-    found = f'IF(AdverseLines&FavourableLines="","No line is, for the year to date.",{found})'
-    noise = f'"A variance marked * is beyond the usual noise. "&{found}'
+    found = f'"These lines are unusually far from budget for the year to date. "&_xlfn.TEXTJOIN(" ",TRUE,{lists})'
+    found = f'IF(AdverseLines&FavourableLines="","No line is unusually far from budget for the year to date.",{found})'
+    starred = f'SUMPRODUCT(--(RIGHT(H{top}:H{page.row - 1},1)="*"))>0'
+    noise = f'IF({starred},"* Beyond the usual noise. ","")&{found}'
     page.next_row(4)
     page.line(
         when_checked(f'=IF(HasBudget,{noise},"No budget was given, so there are no variances.")'), styles.NOTE, 36
@@ -135,7 +141,8 @@ def _against_budget(page: Summary) -> None:
 
 def _covenant() -> str:
     rule = (
-        'IF(ISNUMBER(NetDebt),"Net debt may be at most "&Covenant&" times twelve months\' EBITDA. ",'
+        'IF(ISNUMBER(NetDebt),"Net debt may be at most "&Covenant&" times twelve months\' EBITDA, '
+        'and is taken to be "&DebtText&" at every test. ",'
         '"Twelve months\' EBITDA must stay above a floor. ")'
     )
     tightest = (
@@ -158,20 +165,26 @@ def _fans(tab: Workings) -> list[AreaChart]:
     average = f"(SUM(MonthlyForecasts)-N(INDEX(MonthlyForecasts,12)))/{MONTHS_AHEAD}"
     tab.amount_text("AheadText", "The average month ahead", average, "2", negligible="MonthSize/10^9")
     level = {"Climb": [Plot("", cells_of(tab, "ClimbZeros"), styles.ORANGE, "dashes")]}
+    verb = 'IF(MonthsLeft=0,"ended","should end")'
+    monthly = '="EBITDA should average "&AheadText&" a month for the next 12 months"'
     titles = {
-        "Climb": tab.caption("Year to date", f'="EBITDA ends the year "&{ends}', _NO_CHART),
-        "Monthly": tab.caption("By month", '="EBITDA should average "&AheadText&" over the next 12 months"', _NO_CHART),
+        "Climb": tab.caption("Year to date", f'="EBITDA "&{verb}&" the year "&{ends}', _NO_CHART),
+        "Monthly": tab.caption("By month", monthly, _NO_CHART),
     }
-    return [
+    fans = [
         charts.fan(
             title,
-            cells_of(tab, f"{start}Dates"),
+            cells_of(tab, f"{start}Axis"),
             [cells_of(tab, start + layer) for layer in LAYERS],
             [*level.get(start, []), Plot("", cells_of(tab, f"{start}Drawn"))],
             scale,
         )
         for start, title in titles.items()
     ]
+    for fan, months_between_labels in zip(fans, (3, 6), strict=True):
+        assert isinstance(fan.x_axis, DateAxis)
+        fan.x_axis.majorUnit = months_between_labels
+    return fans
 
 
 def bridge(page: Summary) -> None:
@@ -192,7 +205,7 @@ def bridge(page: Summary) -> None:
         ("Adjustments: the change in those for the months ahead", "MovedByAdjustments"),
         ("This forecast", "EBITDA"),
     ]:
-        cells = [(f'IF(HasBridge,"{label}","")', GENERAL), (f'IF(HasBridge,{name}/Divisor,"")', AMOUNT)]
+        cells = [(f'IF(HasBridge,"{label}","")', GENERAL), (f'IF(HasBridge,{scaled(name)},"")', AMOUNT)]
         _row(page, [10, 2], cells, bold=name.startswith("EBITDA"))
     _section(page, "By line, as effects on EBITDA", "HasBridge")
     spans, causes = [4, 2, 2, 2, 2], ["Actuals", "Outlooks", "Adjustments", "Changes"]
@@ -202,7 +215,7 @@ def bridge(page: Summary) -> None:
         _row(page, spans, [(f'INDEX(MoveLines,{row})&""', GENERAL), *amounts])
     totals = ["MovedByActuals", "MovedByOutlook", "MovedByAdjustments", "EBITDA-EBITDAPrevious"]
     more = f"AND(HasBridge,COUNT(MoveChanges)={MOVES_SHOWN})"
-    rest = [f"ROUND(({total}-SUM(Move{cause}))/Divisor,6)" for total, cause in zip(totals, causes, strict=True)]
+    rest = [scaled(f"{total}-SUM(Move{cause})") for total, cause in zip(totals, causes, strict=True)]
     _row(page, spans, [(f'IF({more},{cell},"")', AMOUNT) for cell in ['"All other lines"', *rest]])
     looks.show_decimals(page, f"F{top}:M{page.row - 1}")
     _track_record(page)

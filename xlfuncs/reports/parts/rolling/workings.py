@@ -7,6 +7,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 from xlfuncs.reports.parts import styles
 from xlfuncs.reports.parts.grids import MEASURED, Field, grid, spill, taken_from
+from xlfuncs.reports.parts.rolling.looks import or_empty
 from xlfuncs.reports.parts.rolling.tables import MONTH, MOST_ROWS
 from xlfuncs.reports.parts.styles import GENERAL, PERCENT, TRUTH
 from xlfuncs.reports.parts.workings import Workings
@@ -42,7 +43,7 @@ _FIGURES = {
     "EBITDAAdjustments": "EBITDA adjustments",
     "EBITDALastYear": "EBITDA last year",
     "RunRateNeeded": "Run rate needed, a month",
-    "RunRateSoFar": "Run rate so far, a month",
+    "RunRateExpected": "Run rate expected, a month",
 }
 _FORMATS = {"YearStarts": MONTH, "YearEnds": MONTH, "LastActual": MONTH, "ChanceOfBudget": PERCENT}
 _FORMATS |= {"MonthsSoFar": GENERAL, "MonthsLeft": GENERAL}
@@ -78,6 +79,7 @@ def calculate(tab: Workings) -> None:
     _covenant(tab)
     _bridge(tab)
     _risks(tab)
+    _units(tab)
     _fans(tab)
 
 
@@ -102,7 +104,9 @@ def _variances(tab: Workings) -> None:
         formula = once_read(reshaped(call("VARIANCES", f'"{period}"', "Level"), subtotals))
         spill(tab, f"{start}Table", formula, _columns(start, names, Shares=PERCENT, Growths=PERCENT, Unusual=TRUTH), 3)
     tab.section("Lines whose variance is beyond the usual noise")
-    unusual = f'(INDEX({TABLE},0,8)=TRUE)*(INDEX({TABLE},0,2)<>"total")'
+    variances = f"INDEX({TABLE},0,5)"
+    shows = f"IF(ISNUMBER({variances}),ABS({variances})>=LeastShown)"
+    unusual = f'(INDEX({TABLE},0,8)=TRUE)*(INDEX({TABLE},0,2)<>"total")*{shows}'
     for verdict in "Adverse", "Favourable":
         lines = f'_xlfn.TEXTJOIN(", ",TRUE,IF({unusual}*(INDEX({TABLE},0,7)="{verdict}"),INDEX({TABLE},0,1),""))'
         formula = once_read(reshaped(call("VARIANCES", '"year to date"', "Level"), lines))
@@ -150,6 +154,15 @@ def _risks(tab: Workings) -> None:
     grid(tab, [*fields, Field("RiskShares", "Share of risk", number_format=PERCENT)], rows)
 
 
+def _units(tab: Workings) -> None:
+    tab.section("The units")
+    units, amounts, variances = (f"INDEX({TABLE},0,{place})" for place in (1, 4, 7))
+    largest = f"INDEX({units},MATCH(MAX({amounts}),{amounts},0))"
+    tab.step("LargestUnit", "With the most EBITDA", once_read(reshaped(call("UNITS"), largest)), GENERAL)
+    shortest = f'IF(MIN({variances})>-LeastShown,"",INDEX({units},MATCH(MIN({variances}),{variances},0)))'
+    tab.step("ShortestUnit", "Furthest short of its budget", once_read(reshaped(call("UNITS"), shortest)), GENERAL)
+
+
 def _fans(tab: Workings) -> None:
     tab.section("The year to date, month by month")
     # Beside a year's total the range is too thin to see, so the chart shows the lead over the budget or last year.
@@ -166,8 +179,9 @@ def _fan(tab: Workings, start: str, table: str, rows: str, count: int, compared:
     given = ["Dates", "Actuals", "Forecasts", "Budgets", "LastYears"]
     edges = [f"Edge{percent}th" for percent in (5, 10, 25, 75, 90, 95)]
     headings = ["Month", "Actual", "Forecast", "Budget", "Last year", "P5", "P10", "P25", "P75", "P90", "P95"]
-    headings += ["Line drawn", "Compared with", "Foot of the fan", "To P10", "To P25", "To P75", "To P90", "To P95"]
-    names = [f"{start}{name}" for name in (*given, *edges, "Drawn", "Compared", *LAYERS)]
+    headings += ["On the axis", "Line drawn", "Compared with"]
+    headings += ["Foot of the fan", "To P10", "To P25", "To P75", "To P90", "To P95"]
+    names = [f"{start}{name}" for name in (*given, *edges, "Axis", "Drawn", "Compared", *LAYERS)]
     fields = [Field(name, heading) for name, heading in zip(names, headings, strict=True)]
     fields[0] = Field(names[0], headings[0], number_format=MONTH)
     formula = once_read(reshaped(table, f"INDEX({TABLE},{rows},_xlfn.SEQUENCE(1,COLUMNS({TABLE})))"))
@@ -180,7 +194,8 @@ def _fan(tab: Workings, start: str, table: str, rows: str, count: int, compared:
     drawn = ahead(f"{start}Forecasts{less}", f"IF(ISNUMBER({start}Actuals),({start}Actuals{less})/Divisor,0)")
     foot = ahead(f"{start}{edges[0]}{less}", f"{start}Drawn")
     rises = [ahead(f"{start}{upper}-{start}{lower}", "0") for lower, upper in pairwise(edges)]
-    _fill(tab, names[len(given) + len(edges) :], [drawn, compared, foot, *rises])
+    axis = or_empty(f"{start}Dates")  # A chart would print a refusal's error as a label.
+    _fill(tab, names[len(given) + len(edges) :], [axis, drawn, compared, foot, *rises])
 
 
 def _fill(tab: Workings, names: Sequence[str], expressions: Sequence[str]) -> None:
@@ -200,6 +215,7 @@ def scale(tab: Workings) -> None:
     tab.step("Divisor", "What amounts are divided by", "=1000^DivisorPower", styles.TYPED_AMOUNT)
     decimals = "=(MonthSize/Divisor<1000)+(MonthSize/Divisor<10)"
     tab.step("DecimalsShown", "Decimals shown", decimals, GENERAL)
+    tab.step("LeastShown", "A smaller amount shows as none", "=Divisor/10^DecimalsShown/2", GENERAL)
     words = 'CHOOSE(DivisorPower+1,"","thousands","millions","billions")'
     joined = f'=_xlfn.TEXTJOIN(", in ",TRUE,IF(ISTEXT(Units),Units,IF(Divisor>1,"Amounts","")),{words})'
     tab.step("ScaleText", "That in words", joined, GENERAL)
