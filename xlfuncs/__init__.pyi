@@ -40,10 +40,10 @@ def dist_lognormal(mean: _Range, sd: _Range) -> Any:
 
 @overload
 def dist_gamma(shape: float, scale: float) -> Distribution:
-    """A positive amount that leans to the right, such as sales or a rate of events."""
+    """A positive amount that can miss further high than low, such as sales or a rate of events."""
 @overload
 def dist_gamma(shape: _Range, scale: _Range) -> Any:
-    """A positive amount that leans to the right, such as sales or a rate of events."""
+    """A positive amount that can miss further high than low, such as sales or a rate of events."""
 
 @overload
 def dist_beta(alpha: float, beta: float, minimum: float | None = 0.0, maximum: float | None = 1.0) -> Distribution:
@@ -109,10 +109,10 @@ def dist_from_percentiles(probabilities: _Range, values: _Range) -> Distribution
 
 @overload
 def dist_from_data(data: _Range, family: str | None = 'auto') -> Distribution:
-    """The distribution that fits your data best, by maximum likelihood."""
+    """The distribution that fits your data best, such as past order sizes or repair costs."""
 @overload
 def dist_from_data(data: _Range, family: _Range | None = 'auto') -> Any:
-    """The distribution that fits your data best, by maximum likelihood."""
+    """The distribution that fits your data best, such as past order sizes or repair costs."""
 
 @overload
 def dist_from_errors(forecast: float, past_actual: _Range, past_forecast: _Range) -> Distribution:
@@ -150,31 +150,31 @@ def dist_loglogistic(shape: _Range, scale: _Range) -> Any:
 
 @overload
 def dist_from_logs(log_mean: float, log_sd: float) -> Distribution:
-    """A lognormal, from the mean and the sd of its natural logarithm."""
+    """A lognormal from the figures that Excel's LOGNORM.DIST takes: the mean and the sd of its logarithm."""
 @overload
 def dist_from_logs(log_mean: _Range, log_sd: _Range) -> Any:
-    """A lognormal, from the mean and the sd of its natural logarithm."""
+    """A lognormal from the figures that Excel's LOGNORM.DIST takes: the mean and the sd of its logarithm."""
 
 @overload
 def dist_trigen(low: float, likely: float, high: float, low_probability: float | None = 0.1, high_probability: float | None = 0.9) -> Distribution:
-    """A triangle from a low and a high estimate that may be passed."""
+    """A three-point estimate whose low and high are not the extremes: outcomes can fall beyond them."""
 @overload
 def dist_trigen(low: _Range, likely: _Range, high: _Range, low_probability: _Range | None = 0.1, high_probability: _Range | None = 0.9) -> Any:
-    """A triangle from a low and a high estimate that may be passed."""
+    """A three-point estimate whose low and high are not the extremes: outcomes can fall beyond them."""
 
 @overload
 def dist_from_cumulative(minimum: float, maximum: float, values: _Range, probabilities: _Range) -> Distribution:
-    """A distribution whose cumulative curve runs straight between your points."""
+    """A distribution from your chances of staying at or below some values, joined by straight lines."""
 @overload
 def dist_from_cumulative(minimum: _Range, maximum: _Range, values: _Range, probabilities: _Range) -> Any:
-    """A distribution whose cumulative curve runs straight between your points."""
+    """A distribution from your chances of staying at or below some values, joined by straight lines."""
 
 @overload
 def dist_from_density(minimum: float, maximum: float, values: _Range, heights: _Range) -> Distribution:
-    """A distribution whose density runs straight between your points."""
+    """A distribution that you sketch, by saying how likely some values are beside each other."""
 @overload
 def dist_from_density(minimum: _Range, maximum: _Range, values: _Range, heights: _Range) -> Any:
-    """A distribution whose density runs straight between your points."""
+    """A distribution that you sketch, by saying how likely some values are beside each other."""
 
 @overload
 def dist_truncate(distribution: Distribution | str, minimum: float | None = None, maximum: float | None = None) -> Distribution:
@@ -277,13 +277,13 @@ def dist_scale(distribution: _Range, factor: _Range) -> Any:
 
 @overload
 def tail_mean(distribution: Distribution | str | float, level: float, side: str | None = 'high') -> float:
-    """The mean of the outcomes in a tail: the expected shortfall."""
+    """The average of the worst or the best outcomes, such as the largest 1% of losses (expected shortfall)."""
 @overload
 def tail_mean(distribution: _Range, level: _Range, side: _Range | None = 'high') -> Any:
-    """The mean of the outcomes in a tail: the expected shortfall."""
+    """The average of the worst or the best outcomes, such as the largest 1% of losses (expected shortfall)."""
 
 def bayes_pool(successes: _Range, trials: _Range) -> NDArray[Any]:
-    """A Beta for each unit's rate, pulled towards the other units as far as the data warrant."""
+    """Fairer rates for units with few cases, such as new sellers: a Beta for each, pulled towards the others."""
 
 def bayes_update(prior: _Range, likelihood: _Range, likelihood_if_not: _Range | None = None) -> Any:
     """The chance of a hypothesis once you have seen the evidence."""
@@ -319,7 +319,7 @@ def best_action(probabilities: _Range, losses: _Range, actions: _Range | None = 
     """The action with the least expected loss. The first wins a tie."""
 
 def breakeven_probability(losses: _Range) -> float:
-    """The chance of the first state at which the choice between two actions flips."""
+    """How likely a risk must be before the better of two actions changes. The risk is the first column."""
 
 def value_of_info(probabilities: _Range, losses: _Range, likelihoods: _Range | None = None) -> float:
     """The most that it is worth paying to learn the state, or a test's result, before you act."""
@@ -356,17 +356,17 @@ def smape(actual: _Range, forecast: _Range) -> float:
     """The average miss as a fraction of the mean of actual and forecast."""
 
 def mse(actual: _Range, forecast: _Range) -> float:
-    """The average squared miss."""
+    """The average squared miss, which weighs large misses most. RMSE gives it in the data's own units."""
 
 def rmse(actual: _Range, forecast: _Range) -> float:
     """The root of the average squared miss, which weighs large misses most."""
 
 @overload
 def mase(actual: _Range, forecast: _Range, history: _Range, season: int | None = 1) -> float:
-    """The average miss, against that of repeating an earlier value. Under 1 beats that rule."""
+    """The average miss, as a multiple of that from just repeating an earlier value. Under 1 is better than that."""
 @overload
 def mase(actual: _Range, forecast: _Range, history: _Range, season: _Range | None = 1) -> Any:
-    """The average miss, against that of repeating an earlier value. Under 1 beats that rule."""
+    """The average miss, as a multiple of that from just repeating an earlier value. Under 1 is better than that."""
 
 def bias(actual: _Range, forecast: _Range) -> float:
     """The average of forecast - actual. Positive means that the forecast was too high."""
@@ -530,13 +530,13 @@ def bayesnet_validate(data: _Range, target: _Range, folds: _Range | None = 5) ->
 
 @overload
 def uncertain(distribution: Distribution | str, name: _Range | None = None, base: float | str | None = None) -> Any:
-    """An input that a simulation draws afresh in each trial. At rest it shows one value, so the model works as usual."""
+    """An input that a simulation draws afresh in each trial. Otherwise it shows one value, so the model works."""
 @overload
 def uncertain(distribution: _Range, name: _Range | None = None, base: _Range | None = None) -> Any:
-    """An input that a simulation draws afresh in each trial. At rest it shows one value, so the model works as usual."""
+    """An input that a simulation draws afresh in each trial. Otherwise it shows one value, so the model works."""
 
 def uncertain_forecast(history: _Range, horizon: _Range, dates: _Range | None = None, name: _Range | None = None, floor: _Range | None = None, holidays: _Range | None = None) -> NDArray[Any]:
-    """A forecast as an input: one whole path in each trial. At rest it shows each period's expected value."""
+    """A forecast as a simulation's input: one future in each trial. Otherwise it shows the expected values."""
 
 def outcome(value: _Range, name: _Range | None = None, target: _Range | None = None) -> Any:
     """A result for a simulation to report. It shows the value as it is."""

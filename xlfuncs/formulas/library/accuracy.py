@@ -115,7 +115,7 @@ def smape(actual: Amounts, forecast: Amounts) -> float:
 
 @formula
 def mse(actual: Amounts, forecast: Amounts) -> float:
-    """The average squared miss.
+    """The average squared miss, which weighs large misses most. RMSE gives it in the data's own units.
 
     Args:
         actual: What happened.
@@ -151,7 +151,7 @@ def rmse(actual: Amounts, forecast: Amounts) -> float:
 
 @formula
 def mase(actual: Amounts, forecast: Amounts, history: Series, season: int = 1) -> float:
-    """The average miss, against that of repeating an earlier value. Under 1 beats that rule.
+    """The average miss, as a multiple of that from just repeating an earlier value. Under 1 is better than that.
 
     Args:
         actual: What happened.

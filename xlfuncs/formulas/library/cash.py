@@ -48,10 +48,16 @@ def cash_table(
         receipts: The category of history that the invoices replace. "Customer receipts" by default.
 
     Examples:
-        =CASH_TABLE(46387,, {"Date", "Category", "Amount"; 46395, "Tax", -40},, 2)
+        =CASH_TABLE(46387, {"Customer", "Date", "Due", "Amount", "Paid";
+            "Ash", "2026-09-01", "2026-10-01", 50, "2026-10-03";
+            "Birch", "2026-09-01", "2026-10-01", 40, "2026-11-20";
+            "Ash", "2026-12-05", "2027-01-04", 70, "";
+            "Birch", "2026-11-20", "2026-12-20", 30, ""},
+            {"Date", "Category", "Amount"; "2027-01-08", "Tax", -40},, 3)
         Week ending | Open invoices | New invoices | Known | Other | Net
-        46394 | 0 | 0 | 0 | 0 | 0
-        46401 | 0 | 0 | -40 | 0 | -40
+        2027-01-07 | 45.4 | 0 | 0 | 0 | 45.4
+        2027-01-14 | 0 | 0 | -40 | 0 | -40
+        2027-01-21 | 0 | 0 | 0 | 0 | 0
 
     Keywords:
         cash flow forecast, 13-week cash flow, receipts and payments, liquidity, treasury, working capital
@@ -87,9 +93,17 @@ def cash_paths(
         draws: How many futures. 2,000 by default, as in CASH_TABLE.
 
     Examples:
-        =CASH_PATHS(100, 46387,, {"Date", "Category", "Amount"; 46395, "Tax", -40},, 2,, 2)
-        100 | 60
-        100 | 60
+        =CASH_PATHS(100, 46387, {"Customer", "Date", "Due", "Amount", "Paid";
+            "Ash", "2026-09-01", "2026-10-01", 50, "2026-10-03";
+            "Birch", "2026-09-01", "2026-10-01", 40, "2026-11-20";
+            "Ash", "2026-12-05", "2027-01-04", 70, "";
+            "Birch", "2026-11-20", "2026-12-20", 30, ""},
+            {"Date", "Category", "Amount"; "2027-01-08", "Tax", -40},, 3,, 5)
+        100 | 60 | 60
+        170 | 130 | 130
+        170 | 130 | 130
+        100 | 60 | 60
+        100 | 60 | 60
 
     Keywords:
         cash flow simulation, cash runway, burn, liquidity, Monte Carlo
@@ -111,9 +125,14 @@ def invoice_forecast(invoices: Cells, as_of: Day, weeks: Weeks = 13) -> ResultTa
         weeks: How many weeks ahead. 13 by default.
 
     Examples:
-        =INVOICE_FORECAST({"Customer","Date","Due","Amount","Paid";"A",46000,46030,9,46040;"A",46100,46130,9,""}, 46200)
+        =INVOICE_FORECAST({"Customer", "Date", "Due", "Amount", "Paid";
+            "Ash", "2026-09-01", "2026-10-01", 50, "2026-10-03";
+            "Birch", "2026-09-01", "2026-10-01", 40, "2026-11-20";
+            "Ash", "2026-12-05", "2027-01-04", 70, "";
+            "Birch", "2026-11-20", "2026-12-20", 30, ""}, 46387, 2)
         Customer | Open | Overdue | Expected | Later or never
-        A | 9 | 9 | 0 | 9
+        Birch | 30 | 30 | 0 | 30
+        Ash | 70 | 0 | 45.7 | 24.3
 
     Keywords:
         accounts receivable, AR, debtors, collections, aging, ageing, overdue, late payment, DSO,
@@ -143,10 +162,11 @@ def balance_table(paths: Matrix, minimum: Amount = 0) -> ResultTable:
         minimum: The least that the balance may be. 0 by default.
 
     Examples:
-        =BALANCE_TABLE({-10, -10; 90, -10})
+        =BALANCE_TABLE({50, 40, 60; 30, 10, 20; 40, -10, 0; 20, 10, -20; 60, 70, 80})
         Period | P5 | P10 | P25 | P50 | P75 | P90 | P95 | First under
-        1 | -5 | 0 | 15 | 40 | 65 | 80 | 85 | 50%
-        2 | -10 | -10 | -10 | -10 | -10 | -10 | -10 | 50%
+        1 | 22 | 24 | 30 | 40 | 50 | 56 | 58 | 0%
+        2 | -6 | -2 | 10 | 10 | 40 | 58 | 64 | 20%
+        3 | -16 | -12 | 0 | 20 | 60 | 72 | 76 | 20%
 
     Keywords:
         cash runway, run out of cash, minimum cash, liquidity risk, cash flow at risk

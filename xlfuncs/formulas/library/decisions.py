@@ -101,7 +101,7 @@ def best_action(probabilities: Probabilities, losses: Matrix, actions: Labels | 
 
 @formula
 def breakeven_probability(losses: Matrix) -> float:
-    """The chance of the first state at which the choice between two actions flips.
+    """How likely a risk must be before the better of two actions changes. The risk is the first column.
 
     Args:
         losses: A table of two actions, in rows, by two states, in columns.

@@ -68,7 +68,7 @@ def dist_lognormal(mean: Number, sd: Number) -> Lognormal:
 
 @formula
 def dist_gamma(shape: Number, scale: Number) -> Gamma:
-    """A positive amount that leans to the right, such as sales or a rate of events.
+    """A positive amount that can miss further high than low, such as sales or a rate of events.
 
     Args:
         shape: The larger it is, the closer the curve is to a bell.
@@ -254,8 +254,8 @@ def dist_from_interval(
         =DIST_FROM_INTERVAL(80, 120)
         Normal(100, 12.1591366382)
 
-        =DIST_FROM_INTERVAL(25%, 75%, 50%, "beta")
-        Beta(1, 1)
+        =DIST_FROM_INTERVAL(2%, 8%, 90%, "beta")
+        Beta(5.80...
 
     Keywords:
         expert estimate, low and high, from a confidence interval
@@ -287,7 +287,7 @@ def dist_from_percentiles(probabilities: Probabilities, values: Values) -> Perce
 def dist_from_data(
     data: Amounts, family: Literal["auto", "normal", "lognormal", "gamma", "beta", "t", "uniform", "poisson"] = "auto"
 ) -> Distribution:
-    """The distribution that fits your data best, by maximum likelihood.
+    """The distribution that fits your data best, such as past order sizes or repair costs.
 
     It describes the variability of what you have seen, and treats the fit as certain. With few data, DIST_NEXT gives
     a more honest range for the next value.

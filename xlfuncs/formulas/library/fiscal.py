@@ -67,7 +67,7 @@ def forecast_totals(
     Examples:
         =FORECAST_TOTALS({3.6; 4.1; 3.9; 4.4}, {202601; 202602; 202603; 202604}, 6, "quarter", 1, 90%, 12)
         Ends | Periods so far | Periods left | So far | Last year so far | Growth | Forecast | Low | High | Chance under
-        46203 | 1 | 2 | 4.4 | "" | "" | 12.8 | 10.8 | 15.3 | 0.23
+        2026-06-30 | 1 | 2 | 4.4 | "" | "" | 12.8 | 10.8 | 15.3 | 0.23
 
     Keywords:
         full-year forecast, year-end landing, latest estimate, year to date, YTD, year to go
@@ -148,9 +148,9 @@ def forecast_periods(history: Cells, dates: Cells) -> ResultTable:
     Examples:
         =FORECAST_PERIODS({40; 50; 60}, {202601; 202602; 202603})
         Period | Length | Months | Days | Actual
-        46023 | month | 1 | 31 | 40
-        46054 | month | 1 | 28 | 50
-        46082 | month | 1 | 31 | 60
+        2026-01-01 | month | 1 | 31 | 40
+        2026-02-01 | month | 1 | 28 | 50
+        2026-03-01 | month | 1 | 31 | 60
 
     Keywords:
         group by month, resample, monthly totals

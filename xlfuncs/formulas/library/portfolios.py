@@ -58,8 +58,8 @@ def dist_portfolio(
         correlation: That of the normal scores, from 0 to 1: the asset correlation. The defaults' own is far lower.
 
     Examples:
-        =DIST_PORTFOLIO({0.2; 0.5}, {10; 10}, 0)
-        Discrete(0: 0.4, 10: 0.5, 20: 0.1)
+        =DIST_PORTFOLIO({0.1; 0.2}, {100; 40}, 0)
+        Discrete(0: 0.72, 40: 0.18, 100: 0.08, 140: 0.02)
 
     Keywords:
         credit loss, loan book, credit VaR, default correlation, sales pipeline, risk register
@@ -170,7 +170,7 @@ def tail_mean(
     level: Annotated[float, _OneAtATime(numbers.inner_fraction)],
     side: Literal["high", "low"] = "high",
 ) -> float:
-    """The mean of the outcomes in a tail: the expected shortfall.
+    """The average of the worst or the best outcomes, such as the largest 1% of losses (expected shortfall).
 
     A lump at the edge of the tail counts in part.
 
@@ -194,9 +194,10 @@ def tail_mean(
 
 @formula
 def bayes_pool(successes: Counts, trials: Counts) -> RowForRow:
-    """A Beta for each unit's rate, pulled towards the other units as far as the data warrant.
+    """Fairer rates for units with few cases, such as new sellers: a Beta for each, pulled towards the others.
 
-    A unit with few trials moves most. Pool only units that you could not have ranked beforehand.
+    A unit with few trials moves most, and EXPECTED_VALUE gives its rate. Pool only units
+    that you could not have ranked beforehand.
 
     Args:
         successes: Each unit's count of wins, defaults or the like.

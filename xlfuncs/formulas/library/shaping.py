@@ -82,7 +82,7 @@ def dist_loglogistic(shape: Number, scale: Number) -> Loglogistic:
 
 @formula
 def dist_from_logs(log_mean: Number, log_sd: Positive) -> Lognormal:
-    """A lognormal, from the mean and the sd of its natural logarithm.
+    """A lognormal from the figures that Excel's LOGNORM.DIST takes: the mean and the sd of its logarithm.
 
     Args:
         log_mean: The mean of the logarithm, as in LOGNORM.DIST.
@@ -108,7 +108,7 @@ def dist_from_logs(log_mean: Number, log_sd: Positive) -> Lognormal:
 def dist_trigen(
     low: Number, likely: Number, high: Number, low_probability: Probability = 0.1, high_probability: Probability = 0.9
 ) -> Triangular:
-    """A triangle from a low and a high estimate that may be passed.
+    """A three-point estimate whose low and high are not the extremes: outcomes can fall beyond them.
 
     Args:
         low: A low estimate.
@@ -129,7 +129,7 @@ def dist_trigen(
 
 @formula
 def dist_from_cumulative(minimum: Number, maximum: Number, values: Values, probabilities: Probabilities) -> Empirical:
-    """A distribution whose cumulative curve runs straight between your points.
+    """A distribution from your chances of staying at or below some values, joined by straight lines.
 
     Args:
         minimum: The least that can occur.
@@ -150,7 +150,7 @@ def dist_from_cumulative(minimum: Number, maximum: Number, values: Values, proba
 
 @formula
 def dist_from_density(minimum: Number, maximum: Number, values: Values, heights: Values) -> Density:
-    """A distribution whose density runs straight between your points.
+    """A distribution that you sketch, by saying how likely some values are beside each other.
 
     Args:
         minimum: The least that can occur. The density is 0 there, unless it is among the values.

@@ -30,7 +30,7 @@ Horizon = Annotated[int, Integer(1, 400)]
 
 @formula
 def uncertain(distribution: Distribution, name: Label = None, base: Base | None = None) -> Floats:
-    """An input that a simulation draws afresh in each trial. At rest it shows one value, so the model works as usual.
+    """An input that a simulation draws afresh in each trial. Otherwise it shows one value, so the model works.
 
     Each call is a draw of its own, even under the same name. To use one draw twice, refer to its cell.
 
@@ -65,7 +65,7 @@ def uncertain_forecast(
     floor: Cells = None,
     holidays: Cells = None,
 ) -> Spill:
-    """A forecast as an input: one whole path in each trial. At rest it shows each period's expected value.
+    """A forecast as a simulation's input: one future in each trial. Otherwise it shows the expected values.
 
     It spills in the direction of the history. All such calls in a model share one future, so revenue and costs move
     together as much as their past errors have.
@@ -80,6 +80,9 @@ def uncertain_forecast(
         holidays: A country, such as "US" or "DE-BY", or a range of dates. It needs dates.
 
     Examples:
+        =UNCERTAIN_FORECAST({1.9, 2.4, 2.6, 3, 3.2, 3.3, 3.8, 4}, 3,, "Sales")
+        4.2 | 4.4 | 4.6
+
         =UNCERTAIN_FORECAST({5.5, 4.5, 3.5, 2.5, 1.5}, 3,, "Cash", "none")
         0.5 | -0.5 | -1.5
 
