@@ -15,7 +15,7 @@ _PAST = 48
 _NO_CHART = "No chart until the check passes"
 # An axis has one number format. The calendar repeats after 400 years, so days are drawn then, and shown with no year.
 _FOUR_CENTURIES = 146_097
-_DATES = charts.Scale(f"[>{_FOUR_CENTURIES}]d mmm;mmm yy")
+_DATES = charts.Scale(f'[>{_FOUR_CENTURIES}]d mmm"  ";mmm yy"  "')  # The spaces keep labels apart.
 _LAYERS = ["FanBase", "FanToTenth", "FanToQuarter", "FanMiddle", "FanToNinetieth", "FanTop"]
 
 
