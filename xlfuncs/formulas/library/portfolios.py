@@ -196,8 +196,8 @@ def tail_mean(
 def bayes_pool(successes: Counts, trials: Counts) -> RowForRow:
     """Fairer rates for units with few cases, such as new sellers: a Beta for each, pulled towards the others.
 
-    A unit with few trials moves most, and EXPECTED_VALUE gives its rate. Pool only units
-    that you could not have ranked beforehand.
+    A unit with few trials moves most, and EXPECTED_VALUE gives its rate. Pool only units that you could not have ranked
+    beforehand.
 
     Args:
         successes: Each unit's count of wins, defaults or the like.

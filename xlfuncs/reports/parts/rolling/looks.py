@@ -23,6 +23,7 @@ AMOUNT = _accounting(0)
 CHANCE = '[<0.01]"<1%"_);[>0.99]">99%"_);0%_)'
 SHARE = '0%_);(0%);"\N{EN DASH}"_);@_)'
 CHANGE = '0.0%_);(0.0%);"\N{EN DASH}"_);@_)'
+YEAR_HEADING = '=IF(MonthsLeft=0,"Actual","Forecast")'
 FINDING = replace(styles.HEADLINE, size=14)
 PARAGRAPH = styles.Style(wrap=True, vertical="top")
 SUBTOTAL = DifferentialStyle(

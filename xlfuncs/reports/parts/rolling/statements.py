@@ -72,7 +72,7 @@ def _months(book: Workbook) -> Tab:
 def _variances(book: Workbook) -> Tab:
     blocks = []
     for period in PERIODS.values():
-        amounts = [(3, "Forecast" if period == "year" else "Actual"), (4, "Budget"), (5, "Variance")]
+        amounts = [(3, looks.YEAR_HEADING if period == "year" else "Actual"), (4, "Budget"), (5, "Variance")]
         columns = [Shown(place, text, width=9) for place, text in amounts]
         columns += [Shown(7, "", _TEXT, 12, remarks_on=5), Shown(8, "Beyond noise", _TEXT, 0)]
         columns += [Shown(9, "Last year", width=9)]

@@ -110,7 +110,7 @@ def _against_budget(page: Summary) -> None:
     page.line(when_checked("=ScaleText", ""), replace(styles.NOTE, align="right", vertical="bottom"), 18)
     top = page.row
     for start, title in zip(PERIODS, titles, strict=True):
-        amount = '=IF(MonthsLeft=0,"Actual","Forecast")' if start == "Whole" else "Actual"
+        amount = looks.YEAR_HEADING if start == "Whole" else "Actual"
         _headings(page, spans, [title, amount, "Budget", "Variance", "", "Last year", "Change", ""])
         for row in 1, 2, 3:
             at = {name: f"INDEX({start}{name},{row})" for name in ("Lines", "Amounts", "Budgets", "Variances")}
