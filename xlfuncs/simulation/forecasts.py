@@ -7,7 +7,7 @@ number of a future, from 1.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,11 @@ from xlfuncs.workbook.vectorized.fallback import values_in_trial
 from xlfuncs.workbook.vectorized.kernels import Block
 from xlfuncs.workbook.vectorized.operations import Operation, Result, as_cells
 from xlfuncs.workbook.vectorized.steps import Graph, Step, Term
+
+if TYPE_CHECKING:
+    from xlfuncs.engine.forecasting.calendar.timeline import Ending
+
+Endings = dict["Ending", str]
 
 FORECAST = "UNCERTAIN_FORECAST"
 FUTURE_KEY = "forecast\tfuture"
@@ -47,8 +52,8 @@ class Futures:
         shown = np.array(find(FORECAST).call(given), float, ndmin=2)
         self.shape, self.expected = shown.shape, shown.ravel()
         history, _, dates, _, floor, holidays = (argument(each, FORECAST) for each in [*given, *[None] * 6][:6])
-        self._history = read_history(history, dates, None, floor=floor, holidays=holidays).history
-        self.dated = self._history.timeline is not None
+        reading = read_history(history, dates, None, floor=floor, holidays=holidays)
+        self._history, self.ending = reading.history, reading.ending
 
     @cached_property
     def _paths(self) -> Array:
@@ -108,8 +113,8 @@ class UncertainForecast(NamedTuple):
     place: Place
     address: str
     draw: int
-    first_calls: dict[bool, str]
-    """The address of the model's first call with calendar dates (True) and without (False). All its calls share it."""
+    endings: Endings
+    """The address of the first call whose history ends in each period. All the model's calls share it."""
 
     def steps(self, graph: Graph, arguments: Sequence[Term]) -> Term:
         """Build its step, as the compiler's answer to the call."""
@@ -129,11 +134,12 @@ class UncertainForecast(NamedTuple):
             futures = Futures(given)
         except FormulaError as error:
             return ERRORS.get(error.code, VALUE)
-        self.first_calls.setdefault(futures.dated, self.address)
-        if len(self.first_calls) > 1:
-            raise InputError(
-                f"{self.first_calls[False]} cannot be simulated: its {FORECAST} has no calendar dates, and the one in"
-                f" {self.first_calls[True]} has. They cannot be lined up, so they would not move together."
-                " Give dates to both, or to neither."
-            )
+        if futures.ending:
+            self.endings.setdefault(futures.ending, self.address)
+            ending, first = next(iter(self.endings.items()))
+            if why := ending.mismatch(futures.ending):
+                raise InputError(
+                    f"{self.address} cannot be simulated: its {FORECAST} would not move together with the one in"
+                    f" {first}. {why} If the two are unrelated, leave out the dates of one."
+                )
         return graph.step(PathDraw(futures), [graph.parameter(self.draw, self.place)], self.place)

@@ -4,6 +4,10 @@ The method is the Gaussian multiplier bootstrap (Chernozhukov, Chetverikov and K
 are scaled to length 1, and multiplied by fixed standard normals that all histories use. The product is standard normal,
 and two histories' products correlate as their errors did, though neither knows of the other.
 
+Errors are counted back from a history's last period, with dates or without. So any two histories that end together
+line up, and two that do not are about unrelated. No rule can serve both cases, since an undated history would have to
+line up with dated ones that end anywhere.
+
 Lines of a business often share their slow swings more than their monthly noise. So the periods after the first use a
 second product, of smoothed errors. These two serve every period and purpose: each deals one out to the paths in its own
 fixed order, which makes them independent of each other and keeps the correlation between histories.

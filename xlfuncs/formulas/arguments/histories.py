@@ -8,9 +8,9 @@ from xlfuncs.cells.total_labels import mentions_total
 from xlfuncs.engine.checks import Array, refuse
 from xlfuncs.engine.forecasting import units
 from xlfuncs.engine.forecasting.calendar import periods
-from xlfuncs.engine.forecasting.calendar.calendars import Ints
+from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date
 from xlfuncs.engine.forecasting.calendar.periods import Periods
-from xlfuncs.engine.forecasting.calendar.timeline import timeline_of
+from xlfuncs.engine.forecasting.calendar.timeline import Ending, timeline_of
 from xlfuncs.engine.forecasting.models import History
 from xlfuncs.engine.forecasting.paths import Drivers
 from xlfuncs.errors import FormulaError
@@ -22,6 +22,8 @@ from xlfuncs.formulas.arguments.lists import Columns, Layout, Listed, is_total, 
 _UNITS = Listed(missing="keep", amounts=True, block=True)
 _DATES = Listed(missing="keep", wanted="a date")
 _DRIVERS = Listed(missing="keep", block=True)
+_FIRST_NUMBERED_YEAR = 1970
+"""A timeline numbers its periods from here."""
 
 
 class Reading(NamedTuple):
@@ -35,6 +37,14 @@ class Reading(NamedTuple):
         """The date of each period of the history, or without dates its position in the range."""
         count = len(self.history)
         return self.skipped + np.arange(1, count + 1) if self.periods.counted else self.periods.labels()[-count:]
+
+    @property
+    def ending(self) -> Ending | None:
+        """The last period, where dates or plain years say which it is."""
+        unit, timeline = self.periods.calendar.unit, self.history.timeline
+        if timeline:
+            return Ending(unit, timeline.number(len(self.history) - 1))
+        return Ending(unit, int(self.labels[-1]) - _FIRST_NUMBERED_YEAR) if unit == "year" else None
 
 
 class _Rows(NamedTuple):
@@ -163,6 +173,11 @@ def _refuse_partial(names: list[str], totals: Array, found: Periods) -> None:
 
 def _drivers(cells: Any, rows: _Rows, found: Periods, horizon: int) -> Drivers:
     """Return a row of drivers for each past period, and for each future one that is given."""
+    if found.incomplete and not found.ledger:
+        raise FormulaError(
+            f"dates ends at {format_date(rows.times[rows.used].max())}, before its {found.calendar.unit} is over, so "
+            "drivers may cover only part of it too. Clear its amount and give its drivers in full, or leave it out."
+        )
     grid = as_grid(cells)
     across = grid.is_row or (grid.is_block and rows.layout.across and grid.columns >= grid.rows)
     (table,), layout = read_lists([("drivers", _DRIVERS, grid.transposed() if across and grid.is_block else grid)])

@@ -137,7 +137,8 @@ def forecast_paths(
 ) -> Spill:
     """Possible futures, all equally likely: one in each row, with a column for each period ahead.
 
-    With as many draws, a row is the same future for every history, so paths can be added and subtracted.
+    For histories that end in the same period, and as many draws, a row is the same future. So paths can be added and
+    subtracted.
 
     Args:
         history: One series, oldest first. With dates, a block of units means their total.
@@ -173,9 +174,9 @@ def forecast_info(
 ) -> ResultTable:
     """What was found in a history: its calendar, season, trend, gaps, outliers and calendar effects.
 
-    Trend is the change per period. Season strength runs from 0 to 1. Left out names the incomplete first or last
-    month of a ledger. Each effect is the most that one of its kind has added to a period, or taken from one, in the
-    history's units. The rows are always the same, so a cell can look one up.
+    Trend is the change per period. Season strength runs from 0 to 1. Left out names a first or last month that
+    the dates show to be incomplete. Each effect is the most that one of its kind has added to a period, or taken from
+    one, in the history's units. The rows are always the same, so a cell can look one up.
 
     Args:
         history: One series, oldest first. With dates, a block of units means their total.

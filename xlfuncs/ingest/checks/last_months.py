@@ -1,13 +1,17 @@
-"""Last months that are no actuals: not yet posted, forecast, or still without one of the units."""
+"""Last months that are no actuals: not yet over, not yet posted, forecast, or still without one of the units."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
 from xlfuncs.cells.dates import day_number
 from xlfuncs.engine.checks import Array
-from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, month_of
+from xlfuncs.engine.forecasting.calendar import calendars, periods
+from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, month_end, month_of
+from xlfuncs.engine.forecasting.calendar.timeline import timeline_of
+from xlfuncs.errors import FormulaError
 from xlfuncs.ingest.checks.evidence import Evidence, format_month, places_by_key
 from xlfuncs.ingest.profile import Breakdown
 from xlfuncs.ingest.questions import Question
@@ -33,12 +37,25 @@ def ask_if_unfinished(evidence: Evidence, ledger: bool) -> None:
         return
     months, month = np.unique(month_of(lines.day), return_inverse=True)
     totals = np.bincount(month, lines.sums[:, 0])
+    last_period = _last_period(evidence, ledger)
+    if last_period.stops_short:  # The formulas would leave it out whatever --complete said.
+        text = (
+            f"{evidence.table.name} ends at {format_date(lines.day[-1])}, part of the way through a period, unlike its"
+            " other dates. Stop sooner or, if that period is whole, date it as the others are."
+        )
+        evidence.notes.questions.ask(Question(text, answers=[["--through", format_month(months[-2])]]))
+        return
     if (evidence.options.complete or "") >= format_month(months[-1]):
         return
     doubts = [*_unposted(months, np.bincount(month, np.abs(lines.sums[:, 0])).astype(float)), *_relabelled(evidence)]
-    if lines.day[-1] > day_number(date.today()):
-        today = int(month_of(np.array([int(day_number(date.today()))]))[0])
-        doubts.append((max(today, int(months[0])), f"has amounts up to {format_date(lines.day[-1])}, in the future"))
+    today = int(day_number(date.today()))
+    if lines.day[-1] > today:
+        this_month = int(month_of(np.array([today]))[0])
+        reason = f"has amounts up to {format_date(lines.day[-1])}, in the future"
+        doubts.append((max(this_month, int(months[0])), reason))
+    elif last_period.end >= today:
+        reason = f"has amounts for a period that runs to {format_date(last_period.end)}, and so is not over yet"
+        doubts.append((int(months[-1]), reason))
     if not doubts:
         doubts = list(_late_units(evidence, ledger))
         _fail_late_reports(evidence, ledger)
@@ -46,12 +63,37 @@ def ask_if_unfinished(evidence: Evidence, ledger: bool) -> None:
         first, reason = min(doubts)
         last = format_month(months[-1])
         earlier = months[months < first]
-        answers = [["--through", format_month(first - 1 if ledger else earlier[-1])]] if len(earlier) else []
+        more = max(evidence.scan.keys[lines.key[-1]].span - 1, 0)  # A row such as Q1 2026 stands in its first month.
+        answers = [["--through", format_month(first - 1 if ledger else earlier[-1] + more)]] if len(earlier) else []
         shown: Sequence[tuple[str, float]] = [
             (format_month(each), total) for each, total in zip(months, totals.tolist(), strict=True)
         ][max(len(earlier) - 2, 0) :]
         text = f"{evidence.table.name} {reason}. Do the actuals stop sooner, or are they complete up to {last}?"
         evidence.notes.questions.ask(Question(text, shown, [*answers, ["--complete", last]]))
+
+
+class _LastPeriod(NamedTuple):
+    end: int
+    """Its last day, where periods are months or longer, and otherwise the last date."""
+    stops_short: bool = False
+    """Whether it alone is dated part of the way through."""
+
+
+def _last_period(evidence: Evidence, ledger: bool) -> _LastPeriod:
+    """Find the last period as the forecasting formulas will. A ledger and a P&L are totalled by month."""
+    days = np.unique(evidence.lines.day)
+    by_month = _LastPeriod(int(month_end(month_of(days[-1:]))[0]))
+    if ledger:
+        return by_month
+    if calendars.by_months(days[:-1] if len(days) > 2 else days) is None:
+        return by_month if evidence.scan.classified.lines else _LastPeriod(int(days[-1]))
+    try:
+        found = periods.of_dates(days.astype(float))
+    except FormulaError:  # The formulas name the fault, and a P&L may have such dates.
+        return by_month
+    if found.ledger or not (timeline := timeline_of(found)):
+        return by_month
+    return _LastPeriod(int(timeline.span(found.of_row[-1:])[1][0]), bool(found.incomplete))
 
 
 def _unposted(months: Ints, sizes: Array) -> Iterator[tuple[int, str]]:

@@ -5,6 +5,7 @@ from collections import Counter
 from xlfuncs.cells.values import NAME, NUM, SPILL
 from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.evaluator.calculation import Calculation
+from xlfuncs.workbook.evaluator.joint_paths import mismatched_paths
 from xlfuncs.workbook.evaluator.keys import key_of, place_of
 from xlfuncs.workbook.functions.operands import Refused
 from xlfuncs.workbook.model import Problem
@@ -27,7 +28,12 @@ def problems(calculation: Calculation) -> list[Problem]:
 
 
 def root_causes(calculation: Calculation) -> dict[int, FormulaError]:
-    return _refusals_shown(calculation) | _unsettled(calculation) | _not_calculated(calculation)
+    return (
+        mismatched_paths(calculation)
+        | _refusals_shown(calculation)
+        | _unsettled(calculation)
+        | _not_calculated(calculation)
+    )
 
 
 def _refusals_shown(calculation: Calculation) -> dict[int, FormulaError]:

@@ -58,5 +58,5 @@ class Failures:
         """Drop the failures and refusals of cells that are to be calculated again."""
         for key in self.causes.keys() & keys if self.causes else ():
             del self.causes[key]
-        for key in keys if self._udf_calls.refusals or self._udf_calls.bugs else ():
+        for key in keys if self._udf_calls.refusals or self._udf_calls.bugs or self._udf_calls.path_calls else ():
             self._udf_calls.forget(place_of(key))

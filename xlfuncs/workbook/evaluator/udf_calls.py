@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Sequence
 from itertools import chain
 from operator import is_
-from typing import Any
+from typing import Any, NamedTuple
 
 from xlfuncs.cells.values import CALC, ERRORS, VALUE, Rows, Value, caught
 from xlfuncs.errors import FormulaError
@@ -17,6 +17,16 @@ Given = list[Value | Rows]
 StandIn = Callable[[Place, UdfCall, Given], Any]
 """Answers in place of a formula, as a draw does in a trial."""
 
+_PATH_FORMULAS = frozenset({"FORECAST_PATHS", "FORECAST_TOTAL_PATHS"})
+
+
+class PathCall(NamedTuple):
+    """A call that gave forecast paths. `joint_paths` checks that those which are combined line up."""
+
+    name: str
+    operands: Sequence[Operand]
+    draws: int
+
 
 class UdfCalls:
     """Answers calls, and keeps the message of each refusal, since an error in a cell carries none."""
@@ -29,6 +39,7 @@ class UdfCalls:
         self._latest: dict[str, tuple[Sequence[Operand], Value | Rows]] = {}  # each formula's operands and result
         self.refusals: dict[Place, dict[str, FormulaError]] = {}  # the first in each cell, by its code
         self.bugs: dict[Place, FormulaError] = {}
+        self.path_calls: dict[Place, list[PathCall]] = {}
         self.stand_ins: dict[str, StandIn] = {}
 
     def answer(self, call: UdfCall, place: Place, operands: Sequence[Operand]) -> Value | Array:
@@ -42,6 +53,8 @@ class UdfCalls:
             result = caught(error)
         except Exception as error:
             result = self.bug(place, name, error)
+        if name in _PATH_FORMULAS and isinstance(result, list):
+            self.path_calls.setdefault(place, []).append(PathCall(name, operands, len(result)))
         if type(result) is float:
             return result
         rows: list[list[Any]] = result if isinstance(result, list) else [[result]]
@@ -78,6 +91,7 @@ class UdfCalls:
     def forget(self, place: Place) -> None:
         self.refusals.pop(place, None)
         self.bugs.pop(place, None)
+        self.path_calls.pop(place, None)
 
 
 def as_given(operands: Sequence[Operand], sample_slots: Container[int] = ()) -> Given:

@@ -21,7 +21,7 @@ _WEEK_SEASONS = {7: 52, 14: 26, 28: 13}
 """The periods in a year, by the days in a period."""
 _SHORTEST_MONTH = 21
 """Dates that are mostly closer than three weeks are not monthly, even in books kept in whole weeks."""
-_FURTHEST_CLOSE = 10
+FURTHEST_CLOSE = 10
 """The most days by which books kept in whole weeks may close before or after a month's end."""
 _FEWEST_CLOSES = 4
 """So many monthly dates do not fall on one weekday by chance: the books are kept in whole weeks."""
@@ -184,7 +184,7 @@ def _booked_months(days: Ints) -> Ints:
         return months
     nearest = month_of(days + 15)
     offsets = days - month_start(nearest)
-    if np.abs(offsets).max() > _FURTHEST_CLOSE or not np.diff(nearest).all():
+    if np.abs(offsets).max() > FURTHEST_CLOSE or not np.diff(nearest).all():
         return months
     if np.count_nonzero(np.diff(nearest, 2)) >= np.count_nonzero(np.diff(steps)):
         return months

@@ -26,6 +26,11 @@ _LONGEST_PAUSE = 6
 """A short ledger's first or last month is never taken as whole merely because it pauses for a week elsewhere."""
 _BUSY_DAYS = 8
 """A ledger with more dates a month than this shows which days of the week are worked."""
+_FEWEST_WHOLE = 3
+"""So many periods, all dated at their starts or all at their ends, make a last one that is dated midway stand out."""
+_SHORTEST_PERIOD = 28
+_DAYS_FORGIVEN = 1
+"""A date this many working days from its period's start or end counts as that: a holiday moves it, or 30 is for 31."""
 
 
 @dataclass(frozen=True)
@@ -60,13 +65,13 @@ class Periods:
 
     @property
     def left_out(self) -> Mask:
-        """Which rows lie in a ledger's incomplete first or last month."""
+        """Which rows lie in an incomplete first or last period."""
         return (self.of_row < 0) | (self.of_row >= self.count)
 
     @property
     def incomplete(self) -> list[str]:
-        """The months that are left out, such as "2026-03"."""
-        return [self.format_period(period) for period in (-1, self.count) if (self.of_row == period).any()]
+        """The periods that are left out, each by its month, such as "2026-03"."""
+        return [self.format_period(period)[:7] for period in np.unique(self.of_row[self.left_out]).tolist()]
 
     def totals(self, values: Array) -> Array:
         """Add up the rows of each period. Axes in: row, unit. Axes out: period, unit."""
@@ -108,11 +113,13 @@ def _of_dates(content: bytes) -> Periods:
     dates = np.frombuffer(content)
     days = _whole_days(dates)
     distinct, of_row, lines = _distinct(days)
+    part = None
     small = 0 <= distinct[0] < _LARGEST_NUMBER and distinct[-1] < _LARGEST_NUMBER + 2 * len(distinct)
     if small and (len(distinct) == 1 or np.diff(distinct).min() < 28):
         placed: Placed | None = _numbers(dates, distinct)
     else:
-        placed = calendars.by_months(distinct) or calendars.by_weeks(distinct)
+        part = _ending_in_part_period(distinct)
+        placed = part or calendars.by_months(distinct) or calendars.by_weeks(distinct)
         if not placed and _steady(lines):
             placed = calendars.by_days(distinct)
     calendar, periods = placed or calendars.whole_months(distinct)
@@ -120,8 +127,37 @@ def _of_dates(content: bytes) -> Periods:
         _refuse_strays(calendar, distinct, periods)
         _refuse_mixed(calendar, distinct, periods)
     if placed:
-        return Periods(calendar, int(periods[-1]) + 1, periods[of_row])
+        return Periods(calendar, int(periods[-2 if part else -1]) + 1, periods[of_row])
     return _ledger(calendar, distinct, periods, of_row)
+
+
+def _ending_in_part_period(days: Ints) -> Placed | None:
+    """Place months, quarters or years whose last alone is dated part of the way through it. Otherwise return None."""
+    apart = np.diff(days)
+    # Books in whole weeks may close after four, whatever pattern their few dates suggest.
+    if len(days) <= _FEWEST_WHOLE or (not (apart % 7).any() and apart[-1] >= _SHORTEST_PERIOD):
+        return None
+    whole = calendars.by_months(days[:-1])
+    if whole is None or (starts := whole.calendar.starts) is None:
+        return None
+    later = starts(whole.periods[-1] + 1 + np.arange(apart[-1] // _SHORTEST_PERIOD + 2))
+    step = int(np.searchsorted(later, days[-1], "right"))
+    # After a period with no row, a date just past its end is that period's, entered late.
+    if step == 0 or (step > 1 and days[-1] - later[step - 1] < calendars.FURTHEST_CLOSE):
+        return None
+    periods = np.append(whole.periods, whole.periods[-1] + step)
+    first, day, following = (calendars.as_numpy(each)[::-1] for each in (starts(periods), days, starts(periods + 1)))
+    # Working days from each period's start to its date, and from there to its end. The last period comes first.
+    since, until = np.abs(np.busday_count(first, day)), np.abs(np.busday_count(day + 1, following))
+    months = month_of(starts(periods + 1) - 15)[::-1]
+    same_month = (months[1:] - months[0]) % 12 == 0
+
+    def stands_out(off: Ints) -> bool:
+        habit = 2 * off[1:][same_month].max(initial=0)  # Books may close early each December, on about the same day.
+        return bool(_nine_in_ten(off[1:]) <= _DAYS_FORGIVEN and off[0] > max(_DAYS_FORGIVEN, habit))
+
+    stops_short = until[0] > _DAYS_FORGIVEN and (stands_out(since) or stands_out(until))
+    return Placed(whole.calendar, periods) if stops_short else None
 
 
 def _whole_days(dates: Array) -> Ints:

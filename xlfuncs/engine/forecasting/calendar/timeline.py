@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -51,6 +51,22 @@ def _number(timeline: Timeline, period: int) -> int:
     middles, lengths = (firsts + lasts) // 2, lasts - firsts
     places = middles if (lengths == lengths[0]).all() else month_of(middles)  # Weeks are all of one length.
     return int(places[0] // round(np.diff(places).mean()))
+
+
+class Ending(NamedTuple):
+    """A history's last period. Forecast paths are lined up by it."""
+
+    unit: str
+    number: int
+    """The same in every history that ends in this period, whichever of its days dates it."""
+
+    def mismatch(self, other: "Ending") -> str | None:
+        """Say why the paths of two histories do not line up, and the way out, or return None if they do."""
+        if self.unit != other.unit:
+            return f"One history is by {self.unit} and the other by {other.unit}. Total both to the same periods."
+        if apart := abs(self.number - other.number):
+            return f"Their histories end {apart} period{'s' * (apart > 1)} apart. End both in the same period."
+        return None
 
 
 _timeline = lru_cache(8)(Timeline)
