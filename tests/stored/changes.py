@@ -13,4 +13,6 @@ CHANGED: dict[str, Rule] = {
     "FORECAST_BACKTEST": same_shape,
     "FORECAST_COMPARE": same_headings,
     "FORECAST_INFO": same_headings,
+    "REGRESSION": same_shape,
+    "REGRESSION_PREDICT": same_shape,
 }
