@@ -116,8 +116,9 @@ def cash_paths(
 def invoice_forecast(invoices: Cells, as_of: Day, weeks: Weeks = 13) -> ResultTable:
     """What each customer owes, and how much of it to expect in the coming weeks, with the largest doubt first.
 
-    An open invoice is paid as that customer's earlier ones were, once they had waited as long. A short record is
-    pulled towards that of all customers. An invoice that is later than any that was ever paid is not expected.
+    An open invoice is paid as that customer's earlier ones were, once they had waited as long. Recent ones count for
+    more, and a short record is pulled towards that of all customers. An invoice that is later than any that was ever
+    paid is not expected.
 
     Args:
         invoices: Paid and open invoices, headed Customer, Date, Due, Amount and Paid. Paid is a date, or blank.
@@ -126,13 +127,15 @@ def invoice_forecast(invoices: Cells, as_of: Day, weeks: Weeks = 13) -> ResultTa
 
     Examples:
         =INVOICE_FORECAST({"Customer", "Date", "Due", "Amount", "Paid";
-            "Ash", "2026-09-01", "2026-10-01", 50, "2026-10-03";
-            "Birch", "2026-09-01", "2026-10-01", 40, "2026-11-20";
-            "Ash", "2026-12-05", "2027-01-04", 70, "";
-            "Birch", "2026-11-20", "2026-12-20", 30, ""}, 46387, 2)
+            "Prompt", "2026-07-01", "2026-07-31", 50, "2026-07-31";
+            "Prompt", "2026-09-01", "2026-10-01", 50, "2026-10-01";
+            "Slow", "2026-07-01", "2026-07-31", 50, "2026-09-29";
+            "Slow", "2026-09-01", "2026-10-01", 50, "2026-11-30";
+            "Prompt", "2026-12-15", "2027-01-14", 100, "";
+            "Slow", "2026-12-15", "2027-01-14", 100, ""}, 46387, 4)
         Customer | Open | Overdue | Expected | Later or never
-        Birch | 30 | 30 | 0 | 30
-        Ash | 70 | 0 | 45.7 | 24.3
+        Slow | 100 | 0 | 12.1 | 87.9
+        Prompt | 100 | 0 | 84.8 | 15.2
 
     Keywords:
         accounts receivable, AR, debtors, collections, aging, ageing, overdue, late payment, DSO,
