@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 
 import xlfuncs
 from xlfuncs.formulas import CATALOGUE
+from xlfuncs.formulas.arguments.cells import plain
 from xlfuncs.reports.library import SELF_TEST, templates
 from xlfuncs.reports.selftest import sheets
 from xlfuncs.runtime.checksums import is_sealed
@@ -56,7 +57,7 @@ def test_it_passes_through_calc_with_the_digits_of_call(tmp_path, host):
     for text, (name, example) in EXAMPLES.items():
         answer = xlfuncs.call(name, *example.args)
         for down, row in enumerate(answer if isinstance(answer, list) else [[answer]]):
-            shown = [anchors[text].offset(down, across).value for across in range(len(row))]
+            shown = [plain(anchors[text].offset(down, across).value) for across in range(len(row))]
             assert shown == row, text
 
 
