@@ -113,6 +113,48 @@ def test_any_small_gappy_table_is_learned_and_read_back(seed):
         assert call("BAYESNET_QUERY", network, "Y", None, "p") == pytest.approx(1 - 2 / rows, abs=0.06)
 
 
+def repeat_customers(count=100):
+    """Return four rows for each customer, with alike answers and one coin toss as the outcome, and whose they are."""
+    random = np.random.default_rng(2)
+    whose = random.permutation(np.repeat(np.arange(count), 4))
+    answers = noise(count, 15).iloc[whose].reset_index(drop=True)
+    answers = answers.mask(random.random(answers.shape) < 0.15, noise(len(whose), 15, seed=1))
+    return answers.assign(Yes=whose % 2 == 0), whose
+
+
+@pytest.mark.parametrize("shown_by", ["CustomerID", "Kunde", "copies"])
+def test_a_coin_toss_validates_at_chance_though_customers_repeat(shown_by):
+    table, whose = repeat_customers()
+    if shown_by == "copies":
+        table = table.groupby(whose).transform("first").assign(Row=np.arange(400))
+    else:
+        table[shown_by] = whose if shown_by == "CustomerID" else [f"K{each}" for each in whose]
+    scores = validated(table, "Yes")
+    assert scores.AUC.max() < 0.65
+    assert scores["Log loss"].to_numpy() == pytest.approx(np.log(2), abs=0.05)
+    assert scores["Effective rows"].tolist() == [100] * 3
+    assert set(states(call("BAYESNET_LEARN", table, "Yes"))) == {"Yes", *table.columns[:15]}
+
+
+@pytest.mark.parametrize("case", ["short survey", "same box all the way down", "comments", "a few large customers"])
+def test_rows_that_match_for_other_reasons_count_in_full(case):
+    random = np.random.default_rng(3)
+    table = noise(400, 3 if case == "short survey" else 8)
+    if case == "same box all the way down":
+        table.iloc[:100] = np.repeat(table.Q0[:100].to_numpy()[:, None], 8, axis=1)
+    elif case == "comments":
+        table["Comment"] = [f"Remark {each}" for each in random.integers(150, size=400)]
+    elif case == "a few large customers":
+        table["Customer"] = [f"Firm {each}" for each in random.integers(15, size=400)]
+    assert "Effective rows" not in validated(table.assign(Yes=table.Q0 + random.normal(size=400) > 3), "Yes")
+
+
+def test_too_few_customers_for_the_folds_are_refused():
+    table, whose = repeat_customers(15)
+    with pytest.raises(FormulaError, match="come from 15 customers, and 10 folds need 20"):
+        call("BAYESNET_VALIDATE", table.assign(ID=whose), "Yes", 10)
+
+
 SMALL = [["A", "B", "C"], [1, "x", 7], [2, "y", 7], [1, "y", 7]]
 
 

@@ -84,3 +84,11 @@ def test_a_target_that_cannot_be_predicted_fails_the_check_and_hides_the_answer(
     assert said in book.get("ReportCheck")
     assert isinstance(book.get("ValidatedAccuracy"), FormulaError)
     assert not any(isinstance(cell, FormulaError) for cell in summary(book))
+
+
+def test_copied_rows_narrow_no_range():
+    columns = survey(80, 8)
+    columns["Stays"] = ["Yes" if answer > 2 else "No" for answer in columns["Q1"]]
+    book = filled({name: column * 3 for name, column in columns.items()}, Target="Stays")
+    assert [book.get("ReportCheck"), book.get("EffectiveRows"), book.get("TrueAccuracy")] == ["OK", 80, "Beta(81, 1)"]
+    assert any("240 rows (worth 80, as customers repeat)" in str(cell) for cell in summary(book))

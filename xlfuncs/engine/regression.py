@@ -1,4 +1,4 @@
-"""Least squares, with Student-t intervals. The drivers may be of any size, from rates to dates and billions."""
+"""Least squares, with intervals that allow for runs. The drivers may be of any size, from rates to billions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from xlfuncs.engine.autocorrelation import Runs, has_runs
 from xlfuncs.engine.checks import Array, refuse
 
 MOST_DRIVERS = 200
 
 _ROUNDING = 16 * float(np.finfo(float).eps)
 """The relative error that a driver may carry from the arithmetic that made it."""
+_EXACT_FIT = 1e-12
+"""Residuals under this share of the outcome are rounding, whose pattern means nothing."""
 _COLLINEARITY_TOLERANCE = 1e-7
 """The share of a driver's length that the others must leave unexplained, as in R's `lm`."""
 
@@ -61,32 +64,42 @@ class Fit:
     """The residual standard error."""
     dof: int
     """The residual degrees of freedom: the rows less the effects."""
+    runs: Runs | None
+    """How the errors go together, in units of the noise. None if they show no sign of it."""
 
     def effects(self, level: float) -> Estimates:
         """Return what one more unit of each driver adds."""
-        length = self.scaling.length
-        return self._with_intervals(self.slopes / length, np.linalg.norm(self.covariance_root, axis=1) / length, level)
+        scaled = self._with_intervals(self.slopes, self._weights(self.covariance_root, 0), level, new_row=False)
+        return Estimates(*(each / self.scaling.length for each in scaled))
 
     def intercept(self, level: float) -> Estimates:
         """Return the line's value where every driver is 0."""
-        return self._line(np.zeros((1, len(self.slopes))), level, own_variance=0)
+        return self._line(np.zeros((1, len(self.slopes))), level, new_row=False)
 
     def forecasts(self, rows: Array, level: float) -> Estimates:
         """Return prediction intervals for new rows, which hold their own noise as well as the line's uncertainty."""
-        return self._line(rows, level, own_variance=1)
+        return self._line(rows, level, new_row=True)
 
     def expected(self, rows: Array) -> Array:
         """Return the line's value at each row."""
         return self.baseline + self.scaling.applied(rows) @ self.slopes
 
-    def _line(self, rows: Array, level: float, own_variance: float) -> Estimates:
-        """Return the line's values and intervals. `own_variance` is 1 to predict an outcome, and 0 for its mean."""
-        leverage = self.baseline_variance + np.square(self.scaling.applied(rows) @ self.covariance_root).sum(axis=1)
-        return self._with_intervals(self.expected(rows), np.sqrt(own_variance + leverage), level)
+    def _line(self, rows: Array, level: float, new_row: bool) -> Estimates:
+        """Return the line's values, with intervals for a new row's outcome or else for its mean."""
+        weights = self._weights(self.scaling.applied(rows) @ self.covariance_root, np.sqrt(self.baseline_variance))
+        return self._with_intervals(self.expected(rows), weights, level, new_row)
 
-    def _with_intervals(self, value: Array, spread: Array, level: float) -> Estimates:
-        """Return values with Student-t intervals. `spread` is each one's standard error, in units of the noise."""
-        margin = -stdtrit(self.dof, (1 - level) / 2) * self.noise * spread
+    def _weights(self, on_drivers: Array, on_baseline: float) -> Array:
+        """Return estimates as weights on the fit's orthonormal coordinates, of which an intercept's is the last."""
+        return np.pad(on_drivers, ((0, 0), (0, int(self.baseline_variance > 0))), constant_values=on_baseline)
+
+    def _with_intervals(self, value: Array, weights: Array, level: float, new_row: bool) -> Estimates:
+        """Return values with Student-t intervals."""
+        if self.runs is None:
+            spread, dof = np.sqrt(new_row + np.square(weights).sum(axis=1)), np.asarray(self.dof, float)
+        else:
+            spread, dof = self.runs.standard_errors(weights, new_row)
+        margin = -stdtrit(dof, (1 - level) / 2) * self.noise * spread
         return Estimates(value, value - margin, value + margin)
 
 
@@ -100,11 +113,17 @@ def fit(y: Array, names: Sequence[str], columns: Array, intercept: bool = True) 
     baseline = float(Scaling.of(y, intercept).center)
     basis, triangle = np.linalg.qr(scaling.applied(columns))
     explained = basis.T @ (y - baseline)
-    unexplained = np.hypot.reduce(y - baseline - basis @ explained, initial=0.0)
+    residuals = y - baseline - basis @ explained
+    unexplained = np.hypot.reduce(residuals, initial=0.0)
     dof = len(y) - len(names) - intercept
     noise = unexplained / np.sqrt(dof) if dof else np.nan
     slopes = np.linalg.solve(triangle, explained)
-    return Fit(scaling, baseline, intercept / len(y), slopes, np.linalg.inv(triangle), noise, dof)
+    runs = None
+    if noise > _EXACT_FIT * np.abs(y).max():
+        basis = np.pad(basis, ((0, 0), (0, int(intercept))), constant_values=len(y) ** -0.5)
+        if has_runs(basis, y / noise, residuals / noise):
+            runs = Runs.of(basis, residuals / noise)
+    return Fit(scaling, baseline, intercept / len(y), slopes, np.linalg.inv(triangle), noise, dof, runs)
 
 
 def refuse_collinear(names: Sequence[str], columns: Array, intercept: bool = True) -> None:

@@ -34,8 +34,9 @@ _NO_INTERVAL = FormulaError("There are only as many rows as effects, so no range
 def regression(y: Cells, x: Cells, intercept: bool = True, level: Level = 0.9) -> ResultTable:
     """What one more unit of each driver adds to an outcome, with a range for each effect.
 
-    The fit is by least squares, and the ranges are Student-t intervals. A row with a missing value is left out. With
-    only as many rows as effects, Low and High are #N/A. A driver that follows from the others is refused by name.
+    The fit is by least squares. The ranges are Student-t intervals, which allow for misses that come in runs if the
+    rows show them, so keep periods in time order. A row with a missing value is left out. With only as many rows as
+    effects, Low and High are #N/A. A driver that follows from the others is refused by name.
 
     Args:
         y: The outcome, such as revenue.
@@ -63,11 +64,11 @@ def regression(y: Cells, x: Cells, intercept: bool = True, level: Level = 0.9) -
 def regression_predict(y: Cells, x: Cells, new_x: Cells, intercept: bool = True, level: Level = 0.9) -> ResultTable:
     """The outcome to expect from new values of the drivers, with a range.
 
-    The range holds both the doubt about the effects and the scatter of one outcome. A new row that cannot be read
-    spoils only its own answer.
+    The range holds both the doubt about the effects and the scatter of one outcome. Where misses come in runs, it is
+    for any of the 12 periods after the last row. A new row that cannot be read spoils only its own answer.
 
     Args:
-        y: The past outcome, such as revenue.
+        y: The past outcome, such as revenue. Put the oldest first.
         x: One column for each driver, with headings if y has one.
         new_x: One row for each case, with the columns of x. Headings, if it has them, may come in any order.
         intercept: FALSE if the outcome is 0 when every driver is 0. TRUE by default.

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 import numpy as np
 
 from xlfuncs.engine.checks import refuse
+from xlfuncs.engine.networks.classifier.clusters import row_weight
 from xlfuncs.engine.networks.classifier.tree_augmented import learn_classifier, target_variable
 from xlfuncs.engine.networks.classifier.validation import validate
 from xlfuncs.engine.networks.learning.parameters import learn_network
-from xlfuncs.engine.networks.learning.variables import Column
+from xlfuncs.engine.networks.learning.variables import Codes, Column
 from xlfuncs.formulas.arguments import labels
 from xlfuncs.formulas.arguments.cells import Grid, as_grid
 from xlfuncs.formulas.arguments.data_tables import DataTable, varies
@@ -70,7 +71,8 @@ def bayesnet_validate(data: Data, target: Cells, folds: Folds = 5) -> ResultTabl
 
     The rows are dealt into folds, and each fold is predicted by models learned afresh from the others. Fit accuracy
     is measured on the rows that were learned from, so it flatters: believe the other three. A lower log loss is
-    better, and an AUC of 0.5 is a coin toss.
+    better, and an AUC of 0.5 is a coin toss. Where an ID repeats or rows are copied, a customer's rows stay in one
+    fold, and a last column, Effective rows, says how many independent rows the table is worth.
 
     Args:
         data: A row of headings, and then one row for each case.
@@ -89,13 +91,20 @@ def bayesnet_validate(data: Data, target: Cells, folds: Folds = 5) -> ResultTabl
     Keywords:
         cross-validation, classifier accuracy, holdout
     """
-    columns, goal = _to_predict(data, target)
+    columns, goal, customers = _to_predict(data, target)
     rows = int(goal.known.sum())
     message = "{} is known in {} rows, and {} folds need {}. Add rows, or use fewer folds."
     refuse(rows < 2 * folds, message, goal.name, rows, folds, 2 * folds)
-    scores = validate(columns, goal, folds)
-    header = ["Model", "Fit accuracy", "Validated accuracy", "Log loss", "AUC"]
-    return ResultTable.of_rows(header, [[name, *score] for name, score in scores.items()])
+    header, effective_rows = ["Model", "Fit accuracy", "Validated accuracy", "Log loss", "AUC"], []
+    if customers is not None:
+        count = len(np.unique(customers[goal.known]))
+        message = "data's rows come from {} customers, and {} folds need {}. Use fewer folds."
+        refuse(count < 2 * folds, message, count, folds, 2 * folds)
+        outcome = target_variable(goal).coded(goal)
+        header.append("Effective rows")
+        effective_rows.append(round(rows * row_weight(customers[goal.known], outcome[goal.known])))
+    scores = validate(columns, goal, folds, customers)
+    return ResultTable.of_rows(header, [[name, *score, *effective_rows] for name, score in scores.items()])
 
 
 def _target(data: DataTable, target: Any) -> Column:
@@ -103,14 +112,15 @@ def _target(data: DataTable, target: Any) -> Column:
     return data.columns[labels.key(data.find(target, "target"))]
 
 
-def _to_predict(data: DataTable, target: Any) -> tuple[list[Column], Column]:
-    """Return the columns to predict from, and the one to predict."""
+def _to_predict(data: DataTable, target: Any) -> tuple[list[Column], Column, Codes | None]:
+    """Return the columns to predict from, the one to predict, and each row's customer if some have several rows."""
     goal = _target(data, target)
     refuse(not varies(goal), "target names {}, which is the same in every row. There is nothing to predict.", goal.name)
     classes = len(target_variable(goal).states)
     message = "target names {}, which has {} different values, and the limit is {}. Group them into fewer."
     refuse(classes > MOST_CLASSES, message, goal.name, classes, MOST_CLASSES)
-    return [column for column in data.informative([goal.name]) if column is not goal], goal
+    answers = [column for column in data.informative([goal.name]) if column is not goal]
+    return answers, goal, data.customers(answers, goal)
 
 
 def _arrows(data: DataTable, grid: Grid) -> list[tuple[str, str]]:

@@ -87,10 +87,12 @@ NOTES = {
     "The figures": "Those that the template starts with are invented. The Inputs and Data tabs have those used here.",
     "The model": "Revenue is each driver times its effect, added up, by least squares. It is first fitted without the "
     "latest rows and tested on them, and then fitted again on every row. A row with a blank is left out.",
+    "The ranges": "Where several periods in a row miss on the same side, the ranges allow for it. The what-if's range "
+    "is then for any of the next 12 periods.",
     "The order": "Drivers are ranked by their effect times their usual swing (standard deviation). The Summary shows "
     f"the first {len(_SHOWN)}, and the Workings tab has them all.",
     "When it misleads": "An effect is not a cause: if you advertise in the months that sell best anyway, advertising "
-    "takes the credit. Drivers that move together get wide ranges. A trend or a season makes every range too narrow.",
+    "takes the credit. Drivers that move together get wide ranges.",
 }
 
 

@@ -56,7 +56,9 @@ NOTES = {
     "The scores": "Log loss judges the chances given, and lower is better. AUC is how often a case is ranked above a "
     "non-case, and 0.5 is a coin toss. The network beats the base rate if it makes unseen rows 20 times as likely.",
     "When it misleads": "A driver predicts, and need not cause. A column filled in after the outcome, such as a reason "
-    "for leaving, scores well and is of no use. Several rows for one customer flatter every score.",
+    "for leaving, scores well and is of no use.",
+    "Repeated customers": "Where an ID repeats or rows are copied, a customer's rows are tested together and count for "
+    "less. If you have several rows for each customer, keep the column that says whose they are.",
 }
 
 
@@ -96,7 +98,7 @@ def _validate(tab: Workings) -> None:
     tab.step("FoldsUsed", "Parts, of two rows or more", tab.when_valid("MIN(Folds,INT(Answered/2))"), GENERAL)
 
     tab.section("The test on unseen rows")
-    tab.define("Scores", tab.address(0, span=5, rows=len(_MODELS) + 1))
+    tab.define("Scores", tab.address(0, span=6, rows=len(_MODELS) + 1))
     tab.headings(tab.when_valid("BAYESNET_VALIDATE(Data[#All],Target,FoldsUsed)"))
     for model in _MODELS:
         tab.define(f"{model}Loss", tab.address(3))
@@ -108,10 +110,14 @@ def _validate(tab: Workings) -> None:
         ("BaseAccuracy", "Base rate, on unseen rows", 4, 3),
     ]:
         tab.step(name, label, tab.when_valid(f"INDEX(Scores,{row},{column})"), PERCENT)
+    effective = "=IF(ISNUMBER(INDEX(Scores,2,6)),INDEX(Scores,2,6),Answered)"
+    tab.step("EffectiveRows", "Independent rows that the data is worth", effective, "#,##0")
     tab.step("ClearOdds", "Odds that count as a clear gain", 20, GENERAL)
-    tab.step("ClearGap", "Gap in log loss that gives those odds", tab.when_valid("LN(ClearOdds)/Answered"), "0.000")
+    tab.step(
+        "ClearGap", "Gap in log loss that gives those odds", tab.when_valid("LN(ClearOdds)/EffectiveRows"), "0.000"
+    )
     tab.step("Predicts", "The network beats the base rate", "=BaseLoss-NetLoss>ClearGap", TRUTH)
-    belief = '=BAYES_RATE("Beta(1, 1)",ROUND(ValidatedAccuracy*Answered,0),Answered)'
+    belief = '=BAYES_RATE("Beta(1, 1)",ROUND(ValidatedAccuracy*EffectiveRows,0),EffectiveRows)'
     tab.step("TrueAccuracy", "Belief about its true accuracy", belief)
     tab.step("RangeLevel", "Level of its range", 0.9, PERCENT)
     tab.step("AccuracyLow", "Low end", "=DIST_PERCENTILE(TrueAccuracy,(1-RangeLevel)/2)", PERCENT)
@@ -189,7 +195,8 @@ def _summarise(page: Summary, workings: Workings) -> None:
         ),
     )
     page.next_row(6)
-    page.sentence('="On "&FIXED(Answered,0)&" rows, tested in "&FoldsUsed&" parts, "&Verdict&"."')
+    worth = 'IF(EffectiveRows<Answered," (worth "&FIXED(EffectiveRows,0)&", as customers repeat)","")'
+    page.sentence(f'="On "&FIXED(Answered,0)&" rows"&{worth}&", tested in "&FoldsUsed&" parts, "&Verdict&"."')
     page.sentence(
         '="Guessing does as well unless the true accuracy is above "&BaseText&". '
         'Four times the rows would halve its range."'

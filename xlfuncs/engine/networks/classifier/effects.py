@@ -12,6 +12,7 @@ from scipy import special
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.networks.classifier import folds, logistic, screening
+from xlfuncs.engine.networks.classifier.clusters import row_weight
 from xlfuncs.engine.networks.learning.parameters import counts, normalised
 from xlfuncs.engine.networks.learning.variables import Codes, Variable
 
@@ -68,18 +69,22 @@ class Model(NamedTuple):
         return effects
 
 
-def learn_effects(variables: Sequence[Variable], codes: Codes, outcome: Codes, classes: int) -> Effects:
+def learn_effects(
+    variables: Sequence[Variable], codes: Codes, outcome: Codes, classes: int, clusters: Codes | None = None
+) -> Effects:
     """Return the effects of the structure that predicts held-out rows best."""
-    held_out = []
-    for learn, test in folds.inner(outcome):
-        models = _structures(variables, codes[:, learn], outcome[learn], classes)
+    held_out, weight = [], row_weight(clusters, outcome)
+    for learn, test in folds.inner(outcome, clusters):
+        models = _structures(variables, codes[:, learn], outcome[learn], classes, weight)
         held_out.append([_losses(model.effects(), codes[:, test], outcome[test]) for model in models])
     losses = np.hstack(held_out)  # Axes: structure, row.
-    chosen = _structures(variables, codes, outcome, classes)[int(losses.sum(axis=1).argmin())]
+    chosen = _structures(variables, codes, outcome, classes, weight)[int(losses.sum(axis=1).argmin())]
     return {columns: effect[(slice(-1),) * len(columns)] for columns, effect in chosen.effects().items()}
 
 
-def _structures(variables: Sequence[Variable], codes: Codes, outcome: Codes, classes: int) -> list[Model]:
+def _structures(
+    variables: Sequence[Variable], codes: Codes, outcome: Codes, classes: int, weight: float
+) -> list[Model]:
     """Fit the six models that cross-validation chooses among.
 
     They are: only the significant terms, all terms with strongly pooled variances, the average of that and a weakly
@@ -89,12 +94,14 @@ def _structures(variables: Sequence[Variable], codes: Codes, outcome: Codes, cla
     columns = screening.strongest(codes, sizes, outcome, classes)
     shares = {column: normalised(counts(codes[[column]], [sizes[column]]) + 0.5) for column in columns}
     terms = [term for column in columns for term in _terms(column, variables[column], shares[column])]
-    problem = _problem(terms, codes, outcome, classes)
+    problem = _problem(terms, codes, outcome, classes, weight)
     pooled = _fit_with_shrinkage(problem, terms, np.full(len(terms), _FIRST_VARIANCE), _STRONG_POOLING)
     separate = _fit_with_shrinkage(problem, terms, pooled.variances, _WEAK_POOLING)
     additive = [_significant_only(problem, separate), pooled, _averaged(pooled, separate)]
 
-    found = screening.interactions(codes[columns], [sizes[each] for each in columns], problem.seen, pooled.fit.chances)
+    found = screening.interactions(
+        codes[columns], [sizes[each] for each in columns], problem.seen, pooled.fit.chances, weight
+    )
     pairs = screening.spanning_forest([(columns[one], columns[other]) for one, other in found], len(sizes))
     pairs = [(one, other) for one, other in pairs if sizes[one] * sizes[other] <= _MOST_PAIR_CELLS][:_MOST_PAIRS]
     if not pairs:
@@ -102,7 +109,7 @@ def _structures(variables: Sequence[Variable], codes: Codes, outcome: Codes, cla
     for one, other in pairs:
         basis = np.einsum("fa,gb->fgab", _shapes(shares[one]), _shapes(shares[other]))
         terms = [*terms, Term((one, other), _PAIR, basis.reshape(-1, *basis.shape[2:]))]
-    problem = _problem(terms, codes, outcome, classes)
+    problem = _problem(terms, codes, outcome, classes, weight)
     pooled = _fit_with_shrinkage(problem, terms, np.append(pooled.variances, np.ones(len(pairs))), _STRONG_POOLING)
     separate = _fit_with_shrinkage(problem, terms, pooled.variances, _WEAK_POOLING)
     return [*additive, _significant_only(problem, separate), pooled, _averaged(pooled, separate)]
@@ -141,10 +148,10 @@ def _shapes(shares: Array) -> Array:
     return np.hstack([basis - (basis @ shares)[:, None], np.zeros((len(basis), 1))])
 
 
-def _problem(terms: Sequence[Term], codes: Codes, outcome: Codes, classes: int) -> logistic.Problem:
+def _problem(terms: Sequence[Term], codes: Codes, outcome: Codes, classes: int, weight: float) -> logistic.Problem:
     """Return the logistic regression of the outcome on an intercept and these terms' features."""
     features = np.vstack([np.ones(len(outcome)), *(term.features(codes) for term in terms)])
-    return logistic.Problem(features, outcome, classes)
+    return logistic.Problem(features, outcome, classes, weight)
 
 
 def _owners(terms: Sequence[Term]) -> Codes:

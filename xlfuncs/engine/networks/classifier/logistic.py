@@ -55,18 +55,21 @@ def losses(chances: Array, outcome: Codes) -> Array:
 
 
 class Problem:
-    """Features and outcomes, to be fitted under one prior after another."""
+    """Features and outcomes, to be fitted under one prior after another. Each row counts as `weight` of a case."""
 
-    def __init__(self, features: Array, outcome: Codes, classes: int, gram: Array | None = None) -> None:
+    def __init__(
+        self, features: Array, outcome: Codes, classes: int, weight: float = 1.0, gram: Array | None = None
+    ) -> None:
         self.features = features
         self.outcome = outcome
         self.classes = classes
+        self.weight = weight
         self.gram = features @ features.T if gram is None else gram
         self.seen = (outcome == np.arange(classes)[:, None]).astype(float)
 
     def only(self, kept: Codes) -> "Problem":
         """Return the same problem with only these features."""
-        return Problem(self.features[kept], self.outcome, self.classes, self.gram[np.ix_(kept, kept)])
+        return Problem(self.features[kept], self.outcome, self.classes, self.weight, self.gram[np.ix_(kept, kept)])
 
     def fit(self, variances: Array, start: Array | None = None, tolerance: float = 0.01) -> Fit:
         """Return the weights at the posterior's mode, to about `tolerance` in log likelihood.
@@ -74,7 +77,8 @@ class Problem:
         The search is by nonlinear conjugate gradients (Polak and Ribière, 1969). Its preconditioner is the Hessian that
         rows of equal curvature would have, which needs no pass over the rows and is the same for every class.
         """
-        basis, precision = contrasts(self.classes), 1 / variances[:, None]
+        # Weighting the rows down has the same mode as weighting the prior up.
+        basis, precision = contrasts(self.classes), 1 / (self.weight * variances[:, None])
         weights = np.zeros((len(variances), self.classes - 1)) if start is None else start
         score = scores(self.features, weights)
         fitted = chances(score)
@@ -97,4 +101,4 @@ class Problem:
             step = np.clip(np.vdot(gradient, direction) / second_derivative, -limit, limit)
             weights, score = weights + step * direction, score + step * change
             fitted, last_gradient, last_gain = chances(score), gradient, gain
-        return Fit(weights, fitted, np.einsum("ij,ij->j", whiten, whiten))
+        return Fit(weights, fitted, np.einsum("ij,ij->j", whiten, whiten) / self.weight)

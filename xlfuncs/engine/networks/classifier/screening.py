@@ -32,10 +32,13 @@ def strongest(codes: Codes, sizes: Sequence[int], outcome: Codes, classes: int) 
     return sorted(ranked[: np.cumsum([sizes[column] for column in ranked]).searchsorted(MOST_STATES, "right")])
 
 
-def interactions(codes: Codes, sizes: Sequence[int], seen: Array, fitted: Array) -> list[tuple[int, int]]:
+def interactions(
+    codes: Codes, sizes: Sequence[int], seen: Array, fitted: Array, weight: float = 1.0
+) -> list[tuple[int, int]]:
     """Return the pairs of columns whose combinations explain a fit's residuals, the most significant first.
 
     Each pair gets a chi-square test of the residuals summed in its cells. `seen` and `fitted` have the axes class, row.
+    Each row counts as `weight` of a case.
     """
     if len(sizes) < 2:
         return []
@@ -48,7 +51,7 @@ def interactions(codes: Codes, sizes: Sequence[int], seen: Array, fitted: Array)
         spread = indicators * np.sqrt(fitted[each] * (1 - fitted[each])).astype("f4")
         chi_square += residuals**2 / (spread @ spread.T + 0.5) * (classes - 1) / len(tested)
     free = np.subtract(sizes, 1)
-    chi_square = sum_by_variable(chi_square, np.cumsum([0, *sizes[:-1]]))
+    chi_square = weight * sum_by_variable(chi_square, np.cumsum([0, *sizes[:-1]]))
     p_values = special.chdtrc(np.outer(free, free) * (classes - 1), chi_square)
     first, second = np.triu_indices(len(sizes), 1)
     significant = np.flatnonzero(p_values[first, second] * len(first) < _FAMILYWISE_LEVEL)

@@ -15,6 +15,7 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.networks.classifier import logistic, screening
+from xlfuncs.engine.networks.classifier.clusters import of_rows
 from xlfuncs.engine.networks.classifier.effects import Effects, learn_effects
 from xlfuncs.engine.networks.learning.parameters import counts, normalised, table
 from xlfuncs.engine.networks.learning.variables import Codes, Column, Variable, band_count, coded, variable
@@ -41,16 +42,21 @@ def variables_of(columns: Sequence[Column]) -> list[Variable]:
     return [variable(column, band_count(len(column.codes), MOST_BANDS)) for column in columns]
 
 
-def learn_classifier(columns: Sequence[Column], target: Column) -> Network:
+def learn_classifier(columns: Sequence[Column], target: Column, clusters: Codes | None = None) -> Network:
     """Return a network whose first node is the target."""
     goal, variables = target_variable(target), variables_of(columns)
-    return classifier(goal, target_codes := goal.coded(target), variables, coded(variables, columns, len(target_codes)))
+    outcome = goal.coded(target)
+    return classifier(goal, outcome, variables, coded(variables, columns, len(outcome)), clusters)
 
 
-def classifier(goal: Variable, outcome: Codes, variables: Sequence[Variable], codes: Codes) -> Network:
+def classifier(
+    goal: Variable, outcome: Codes, variables: Sequence[Variable], codes: Codes, clusters: Codes | None = None
+) -> Network:
     """Return the network for coded rows. A row with no outcome still tells how the columns go together."""
     classes, sizes, known = len(goal.states), [len(each.states) for each in variables], outcome >= 0
-    effects = learn_effects(variables, codes[:, known], outcome[known], classes)
+    effects = learn_effects(
+        variables, codes[:, known], outcome[known], classes, of_rows(clusters, np.flatnonzero(known))
+    )
     screened = screening.strongest(codes[:, known], sizes, outcome[known], classes)
     associated = screening.associations(codes[screened], [sizes[column] for column in screened])
     pairs = [(each[0], each[1]) for each in effects if len(each) == 2] + [

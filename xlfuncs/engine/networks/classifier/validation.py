@@ -7,6 +7,7 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.networks.classifier import folds, logistic, screening
+from xlfuncs.engine.networks.classifier.clusters import of_rows
 from xlfuncs.engine.networks.classifier.tree_augmented import classifier, target_variable, variables_of
 from xlfuncs.engine.networks.inference import queries
 from xlfuncs.engine.networks.learning.parameters import counts, normalised
@@ -37,18 +38,29 @@ class Split(NamedTuple):
     codes: Codes
     learn: Codes
     test: Codes
+    clusters: Codes | None
+    """Those of the rows in `learn`."""
 
     @classmethod
-    def of(cls, goal: Variable, outcome: Codes, columns: Sequence[Column], learn: Codes, test: Codes) -> "Split":
+    def of(
+        cls,
+        goal: Variable,
+        outcome: Codes,
+        columns: Sequence[Column],
+        learn: Codes,
+        test: Codes,
+        clusters: Codes | None = None,
+    ) -> "Split":
         """Discretise the columns by the rows in `learn` alone, so that nothing leaks from those in `test`."""
         columns = [column for column in columns if column.known[learn].any()]
         variables = variables_of([column.rows(learn) for column in columns])
-        return cls(goal, outcome[learn], columns, variables, coded(variables, columns, len(outcome)), learn, test)
+        codes = coded(variables, columns, len(outcome))
+        return cls(goal, outcome[learn], columns, variables, codes, learn, test, of_rows(clusters, learn))
 
 
 def bayes_net(split: Split) -> Array:
     """Predict by the tree-augmented network."""
-    network = classifier(split.goal, split.outcome, split.variables, split.codes[:, split.learn])
+    network = classifier(split.goal, split.outcome, split.variables, split.codes[:, split.learn], split.clusters)
     cases = np.vstack([np.full(len(split.test), -1), split.codes[:, split.test]])
     return queries.predict(network, 0, cases).T
 
@@ -66,7 +78,7 @@ def logistic_regression(split: Split) -> Array:
         return np.append(logistic.FLAT, np.full(len(features) - 1, variance))
 
     totals = np.zeros(len(_RIDGE_VARIANCES))
-    for learn, test in folds.inner(split.outcome):
+    for learn, test in folds.inner(split.outcome, split.clusters):
         problem, held_out = logistic.Problem(known[:, learn], split.outcome[learn], classes), known[:, test]
         weights, losses = None, np.full(len(totals), np.inf)
         for index, variance in enumerate(_RIDGE_VARIANCES):
@@ -94,18 +106,19 @@ MODELS: dict[str, Callable[[Split], Array]] = {
 """Each returns the chances for the test rows, with the axes class, row."""
 
 
-def validate(columns: Sequence[Column], target: Column, count: int) -> dict[str, Score]:
-    """Score each model on the same folds. Rows with no target are left out."""
+def validate(columns: Sequence[Column], target: Column, count: int, clusters: Codes | None = None) -> dict[str, Score]:
+    """Score each model on the same folds, which never split a cluster. Rows with no target are left out."""
     # The target's bands are the question that every fold answers, so they alone are set from all the rows.
     goal, labelled = target_variable(target), np.flatnonzero(target.known)
     outcome, columns = goal.coded(target)[labelled], [column.rows(labelled) for column in columns]
-    parts, everything = folds.stratified(outcome, count), np.arange(len(outcome))
+    clusters = of_rows(clusters, labelled)
+    parts, everything = folds.stratified(outcome, count, clusters), np.arange(len(outcome))
     held_out = {name: np.empty((len(goal.states), len(outcome))) for name in MODELS}
     for learn, test in parts:
-        split = Split.of(goal, outcome, columns, learn, test)
+        split = Split.of(goal, outcome, columns, learn, test, clusters)
         for name, model in MODELS.items():
             held_out[name][:, test] = model(split)
-    whole = Split.of(goal, outcome, columns, everything, everything)
+    whole = Split.of(goal, outcome, columns, everything, everything, clusters)
     return {
         name: Score(
             float((MODELS[name](whole).argmax(axis=0) == outcome).mean()),
