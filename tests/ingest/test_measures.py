@@ -120,7 +120,7 @@ ALIKE = {
     "shops": ("Betrag", "Filiale", lambda seed: balances(seed, {"Ulm": 1, "Kiel": 0.1}, 0.1)),
     "points of the compass": ("Amount", "Org", lambda seed: balances(seed, {"North": 1, "South East": 1}, 0.1)),
     "sales of three sizes": ("Sales", "Grupa", lambda seed: balances(seed, {"Ser": 1, "Mleko": 0.6, "Sok": 0.3}, 0.1)),
-    "lines of one size": ("Kwota", "Kasjer", lambda seed: transactions(seed, {"Ola": 1, "Jan": 1, "Ewa": 1})),
+    "many names": ("Kwota", "Kasjer", lambda seed: transactions(seed, dict.fromkeys("ABCDEFGHIJKLMNOP", 1))),
     "sales lines": ("Net sales", "Family", lambda seed: transactions(seed, {"Desks": 9, "Pens": 0.2, "Lamps": 1})),
     "spending": ("Amount", "Expense type", lambda seed: transactions(seed, {"Roads": 30, "Parks": 1})),
     "converted": ("Sales (EUR)", "Currency", lambda seed: transactions(seed, {"CHF": 1, "GBP": 1})),
@@ -134,6 +134,13 @@ def test_slices_of_one_measure_are_added_with_no_question(load, kind, seed):
     amount, heading, make = ALIKE[kind]
     rows = make(seed)
     assert total(load(("Date", amount, heading), rows)) == sum(row[1] for row in rows)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_few_values_with_lines_of_one_size_may_be_costs(load, seed):
+    headings, rows = ("Date", "Kwota", "Rodzaj"), transactions(seed, {"Utarg": 1, "Czynsz": 1, "Prąd": 1})
+    every = asked(load, headings, rows).questions[0].answers[-1]
+    assert total(load(headings, rows, *every)) == sum(row[1] for row in rows)
 
 
 def test_sales_by_region_product_and_customer_get_no_question(load):

@@ -11,6 +11,7 @@ import numpy as np
 
 from xlfuncs.engine.checks import Mask
 from xlfuncs.errors import InputError
+from xlfuncs.ingest.codes import without_zero_fraction
 from xlfuncs.ingest.dataset import listed
 from xlfuncs.ingest.options import Options, parts_of
 from xlfuncs.ingest.shape import Wanted
@@ -48,11 +49,14 @@ class Condition:
     def found_in(self, rows: Sequence[Row]) -> Mask:
         """Return which rows have the value."""
         cells = list(map(itemgetter(self.at), rows))
-        answers: dict[Any, bool] = {cell: fnmatchcase(folded(cell), self._pattern) for cell in set(cells)}
+        answers: dict[Any, bool] = {cell: self._fits(folded(cell)) for cell in set(cells)}
         self._met |= any(answers.values())
         if not self._met and len(self._others) < _NAMES_KEPT:
             self._others.update(map(text_of, answers))
         return np.fromiter(map(answers.__getitem__, cells), bool, len(cells))
+
+    def _fits(self, name: str) -> bool:
+        return fnmatchcase(name, self._pattern) or fnmatchcase(*map(without_zero_fraction, (name, self._pattern)))
 
     def require_met(self) -> None:
         if not self._met:

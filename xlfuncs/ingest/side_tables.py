@@ -1,12 +1,13 @@
 """A table beside Data, such as a budget, cut down to the rows of each unit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from xlfuncs.cells.values import Value
 from xlfuncs.ingest.accounts.classifying import classify, shape_in_file
 from xlfuncs.ingest.choosing import Condition
+from xlfuncs.ingest.codes import respellings
 from xlfuncs.ingest.dataset import Dataset, Notes
 from xlfuncs.ingest.options import Options, parts_of
 from xlfuncs.ingest.reading import laid_out
@@ -31,6 +32,18 @@ class SideTable:
         own = {folded(unit): dataset for unit, dataset in self.units.items()}
         return {unit: self._with_common(own[folded(unit)]) if folded(unit) in own else self.common for unit in units}
 
+    def spelled_as(self, data: Mapping[str, Dataset]) -> "SideTable":
+        """Return the table with its codes written as Data's units have them, so that the two can be matched."""
+        datasets = [self.common, *self.units.values()]
+        texts = [column.heading for column in self.shape.columns if column.kind == "text"]
+        changes = {heading: respellings(_names(datasets, heading), _names(data.values(), heading)) for heading in texts}
+        units = respellings(self.units, data)
+        return replace(
+            self,
+            common=_respelled(self.common, changes),
+            units={units.get(unit, unit): _respelled(dataset, changes) for unit, dataset in self.units.items()},
+        )
+
     def _with_common(self, own: Dataset) -> Dataset:
         common = self.common
         if not common.rows:
@@ -45,6 +58,23 @@ class SideTable:
             notes=list(dict.fromkeys([*own.notes, *said, *common.notes])),
             stamped_notes=list(dict.fromkeys([*own.stamped_notes, *said, *common.stamped_notes])),
         )
+
+
+def _names(datasets: Iterable[Dataset], heading: str) -> set[str]:
+    columns = ((each.rows, each.headings.index(heading)) for each in datasets if heading in each.headings)
+    return {name for rows, at in columns for row in rows if isinstance(name := row[at], str)}
+
+
+def _respelled(dataset: Dataset, changes: Mapping[str, Mapping[str, str]]) -> Dataset:
+    """Return a dataset with other spellings of some names, which are given for each heading."""
+    if not any(changes.values()):
+        return dataset
+    columns = [changes.get(heading, {}) for heading in dataset.headings]
+    rows = [
+        [new.get(cell, cell) if isinstance(cell, str) else cell for cell, new in zip(row, columns, strict=True)]
+        for row in dataset.rows
+    ]
+    return replace(dataset, rows=rows)
 
 
 def read_side_table(origin: Origin, shape: Shape, scope: Scoped, by: str | None) -> SideTable:
@@ -99,6 +129,7 @@ def _conditions(table: Table, shape: Shape, options: Options, texts: Sequence[st
     for _, chunk in table.chunks():
         kinds |= {tuple(text_of(row[at]) for at in places): row for row in chunk if filled(row)}
     rows = list(kinds.values())
+    conditions = dict(_as_spelled_in(rows, text, each, table, options) for text, each in conditions.items())
     found = {text: condition.found_in(rows) for text, condition in conditions.items()}
 
     def is_chosen(index: int) -> bool:
@@ -107,6 +138,17 @@ def _conditions(table: Table, shape: Shape, options: Options, texts: Sequence[st
         return all(condition.equal for condition in met) and {condition.at for condition in met} == needed
 
     return [text for text in conditions if found[text].any()] if any(map(is_chosen, range(len(rows)))) else None
+
+
+def _as_spelled_in(
+    rows: Sequence[Row], text: str, condition: Condition, table: Table, options: Options
+) -> tuple[str, Condition]:
+    """Return a condition with its code as this table writes it, such as 100 for Data's 0100."""
+    column, equal, value = parts_of("where", text)
+    if own := respellings([value], {text_of(row[condition.at]) for row in rows}):
+        text = f"{column}{'=' if equal else '<>'}{own[value]}"
+        return text, Condition("where", text, table, options)
+    return text, condition
 
 
 def _merged(rows: list[list[Value | date]], kinds: Sequence[str], adds_up: bool) -> list[list[Value | date]]:

@@ -79,7 +79,7 @@ def read_apart(
             asked[name] = OpenQuestions([Question(f"{error}{way}")])
     if asked:
         raise asked[names[0]] if len(names) == 1 else _together(asked)
-    return units, sides
+    return units, {name: side.spelled_as(units) for name, side in sides.items()}
 
 
 def _by_report(units: Mapping[str, Dataset], sides: Mapping[str, SideTable]) -> tuple[dict[str, Datasets], list[str]]:

@@ -1,13 +1,14 @@
 """The file that --accounts names: a chart of accounts, which gives each account its Line and Kind."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from os import PathLike
 
 from xlfuncs.cells.total_labels import mentions_total
 from xlfuncs.errors import InputError
+from xlfuncs.ingest.codes import by_loose_form, loose, without_zero_fraction
 from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.shape import Shape, Wanted
@@ -36,9 +37,12 @@ class Entry:
 
 
 class Chart:
-    """Finds the row for an account: its own, or else the pattern that spells out the most of it."""
+    """Finds the row for an account: its own, or else the pattern that spells out the most of it.
 
-    def __init__(self, name: str, fingerprint: str, entries: Sequence[Entry]) -> None:
+    `accounts` are all those of the ledger. They show whether its codes have gained or lost leading zeros.
+    """
+
+    def __init__(self, name: str, fingerprint: str, entries: Sequence[Entry], accounts: Iterable[str] = ()) -> None:
         self.name, self.fingerprint, self.entries = name, fingerprint, entries
         self._exact: dict[str, Entry] = {}
         for entry in entries:
@@ -50,6 +54,14 @@ class Chart:
         ]
         if len(self._patterns) > MAX_PATTERNS:
             raise InputError(f"{name} has over {MAX_PATTERNS:,} rows with a *. Give accounts their whole names.")
+        self._spellings = by_loose_form(key for key in self._exact if "*" not in key)
+        self._in_ledger = {without_zero_fraction(_key(account)) for account in accounts}
+        codes = list(filter(str.isdigit, self._in_ledger))
+        self._padded = bool(codes) and all(code.startswith("0") for code in codes)
+        self._full_width = 0 if any(code.startswith("0") for code in codes) else max(map(len, codes), default=0)
+
+    def for_ledger(self, accounts: Iterable[str]) -> "Chart":
+        return Chart(self.name, self.fingerprint, self.entries, accounts)
 
     @property
     def lines(self) -> list[str]:
@@ -57,23 +69,54 @@ class Chart:
         return list(dict.fromkeys(entry.line for entry in self.entries if entry.kind != IGNORE))
 
     def entry_for(self, account: str) -> Entry | None:
+        """Return an account's row. Return None if it has none, or if two ways to read its code have different rows."""
         key = _key(account)
-        # Excel saves the code 0400 as 400.
-        if own := self._exact.get(key) or (self._exact.get(key.lstrip("0")) if key.isdigit() else None):
-            return own
-        found = [(length, entry) for pattern, length, entry in self._patterns if fnmatchcase(key, pattern)]
-        most = max((length for length, _ in found), default=0)
-        best = [entry for length, entry in found if length == most]
-        self._require_agreement(account, best)
+        if key in self._exact:
+            return self._exact[key]
+        code, spellings = without_zero_fraction(key), self._spellings.get(loose(key), set())
+        if own := [each for each in sorted(spellings) if without_zero_fraction(each) == code]:
+            return _agreed([self._exact[each] for each in own])
+        readings = [self._exact[each] for each in sorted(spellings)]
+        # A ledger that has both 0400 and 400 may mean two accounts.
+        if not readings or not self._in_ledger.isdisjoint(map(without_zero_fraction, spellings)):
+            readings += self._by_pattern(account, code)
         # A pattern that took in "Total expenses" would count the expenses twice.
-        return best[0] if best and (best[0].kind == IGNORE or not mentions_total(key)) else None
+        entry = _agreed(readings)
+        return entry if entry and (spellings or entry.kind == IGNORE or not mentions_total(key)) else None
+
+    def _by_pattern(self, account: str, code: str) -> list[Entry]:
+        """Return the best pattern for a code as it is written, and for the code that it may have been."""
+        forms = {_key(account), code}
+        if loose(code).isdigit() and (self._padded or not code.startswith("0")):
+            forms.add(loose(code))
+        best = self._best_patterns(forms, "")
+        self._require_agreement(account, best)
+        if code.isdigit() and len(code) < self._full_width:
+            # Beside 8400, the code 400 may be 0400 as Excel saves it.
+            return [*best, *self._best_patterns({code.zfill(self._full_width)}, "0")]
+        return best
+
+    def _best_patterns(self, forms: set[str], start: str) -> list[Entry]:
+        found = [
+            (length, entry)
+            for form in sorted(forms)
+            for pattern, length, entry in self._patterns
+            if pattern.startswith(start) and fnmatchcase(form, pattern)
+        ]
+        most = max((length for length, _ in found), default=0)
+        return list(dict.fromkeys(entry for length, entry in found if length == most))
 
     def _require_agreement(self, account: str, entries: Sequence[Entry]) -> None:
-        if len({(entry.kind, entry.kind != IGNORE and entry.line) for entry in entries}) > 1:
+        if entries and not _agreed(entries):
             raise InputError(
                 f'{self.name} has the rows {listed([entry.account for entry in entries])}, which fit "{account}" '
                 "equally well but differ in Line or Kind. Give that account one row of its own."
             )
+
+
+def _agreed(entries: Sequence[Entry]) -> Entry | None:
+    """Return the first of some rows, if they all have the same Line and Kind."""
+    return entries[0] if len({(each.kind, each.kind != IGNORE and each.line) for each in entries}) == 1 else None
 
 
 def _key(account: str) -> str:

@@ -148,6 +148,7 @@ def _by_account(
             "Name it with --column Account=HEADING."
         )
     survey = Survey(table, date, amount, account, options)
+    chart = chart.for_ledger(name for name, _ in survey.monthly)
 
     @lru_cache(MAX_ACCOUNTS)
     def entry_for(name: str) -> Entry:
@@ -180,6 +181,8 @@ def _require_rows(table: Table, account: int, survey: Survey, chart: Chart, note
     if missing:
         names = listed([name or NO_ACCOUNT for name in sorted(missing)])
         why = f"{chart.name} has no row for {names} in {table.name}." if chart.name else ""
+        if any(map(chart.for_ledger(()).entry_for, missing)):
+            why += " A code that may have gained or lost leading zeros needs a row of its own."
         why = why or f"The accounts of {table.name} each need a Line and a Kind."
         heading = table.headings[account]
         ask_for_accounts(notes.questions, why, missing, names=survey.names, chart=chart, column=heading)

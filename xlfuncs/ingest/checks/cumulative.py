@@ -25,8 +25,10 @@ _OPENING_STEPS = 2.5
 """A sum from zero opens at about one step. A business that grows by a third each period opens at three."""
 _ENDLESS_RISE = 100
 """Sales do not rise on this many days or weeks in a row, so such a run is a balance, whatever it opened at."""
-_FEWEST_TO_CORRELATE = 18
-"""With fewer steps, chance too often makes those of a growing business look like those of a sum."""
+_EVEN_ODDS = 0.02
+"""A series that always rises by this share of its level is as likely sales as a balance. Slower, it is a balance."""
+_ERRATIC = 0.6
+"""Steps that stray by more than this share of their mean are the seasons of fast growth, and not each month's sales."""
 _UNEVEN = 0.02
 """Steps that stray less than this share from their trend come from a formula, as in a plan, and show nothing."""
 _SUM_HEADING = re.compile(r"balance|cumul|running|\bytd\b|to.date|saldo|solde", re.IGNORECASE)
@@ -80,20 +82,44 @@ def _reset_of(days: Ints, values: Array, named_as_sum: bool = False) -> int | No
         return None
     from_zero = values[0] <= _OPENING_STEPS * np.median(rises[:_FEWEST_STEPS])
     endless = len(rises) >= _ENDLESS_RISE and len(values) > 2 * np.ptp(months)
-    return _NEVER if from_zero or endless or named_as_sum or _steps_persist(steps) else None
+    return _NEVER if from_zero or endless or named_as_sum or _opens_high(values) else None
 
 
-def _steps_persist(steps: Array) -> bool:
-    """Tell whether a series that only rises is a sum, whatever it opened at, by its steps' lag-one autocorrelation.
+def _opens_high(values: Array) -> bool:
+    """Tell whether a series that keeps rising is a sum, whatever it opened at.
 
-    In growing sales a good month makes one step large and the next small, so that is about -0.5. A sum's steps are the
-    months themselves, whose seasons and spells of good trade make it positive.
+    In growing sales a good month makes one step large and the next small: the noise is in the level. A sum keeps each
+    good month: the noise is in the steps. The two are compared by their restricted likelihoods (Patterson and Thompson,
+    1971), about one trend that mixes linear and exponential growth.
     """
-    if len(steps) < _FEWEST_TO_CORRELATE or (steps <= 0).any():
+    values = np.trim_zeros(values, "f")
+    if len(values) <= _FEWEST_STEPS or (values <= 0).any() or values[-1] <= values[0] or _is_formula(np.diff(values)):
         return False
-    time, logs = np.arange(len(steps)), np.log(steps)
-    residuals = logs - np.polyval(np.polyfit(time, logs, 1), time)
-    return bool(residuals.std() > _UNEVEN and residuals[1:] @ residuals[:-1] > 0)
+    steps = np.diff(np.log(values))
+    linear = np.diff(np.log(np.linspace(values[0], values[-1], len(values))))
+    trend = np.column_stack([np.ones(len(steps)), linear])
+    summed = np.column_stack([np.ones(len(values)), np.vstack([np.zeros(2), trend.cumsum(axis=0)])])
+    (in_steps, spread), (in_level, _) = _restricted_fit(trend, steps), _restricted_fit(summed, np.log(values))
+    growth = steps.mean()
+    if growth > _EVEN_ODDS and spread > _ERRATIC * growth:
+        return False
+    return bool(in_steps - in_level + np.log(_EVEN_ODDS / growth) > 0)
+
+
+def _is_formula(steps: Array) -> bool:
+    """Tell whether steps are even, or change evenly, to within the rounding of the figures."""
+    rounding = np.gcd.reduce(np.minimum(np.abs(steps) * 100, 2**53).round().astype(np.int64)) / 100
+    changes = np.diff(steps)
+    uneven = np.abs(changes - np.median(changes))
+    return bool(uneven.max() <= 2 * rounding or np.mean(uneven) < _UNEVEN * np.mean(steps))
+
+
+def _restricted_fit(design: Array, values: Array) -> tuple[float, float]:
+    """Return a least-squares fit's restricted log likelihood, less a constant, and the spread of its residuals."""
+    basis, triangle = np.linalg.qr(design)
+    residuals, dof = values - basis @ (basis.T @ values), len(values) - design.shape[1]
+    spread = max(float(np.sqrt(residuals @ residuals / dof)), np.finfo(float).eps)
+    return float(-dof * np.log(spread) - np.log(np.abs(np.diag(triangle))).sum()), spread
 
 
 def _month_of_falls(months: Ints, values: Array) -> int:

@@ -1,21 +1,35 @@
-"""A group's row among its own units. After eliminations it is a little under their sum, and follows it closely."""
+"""A group's row among its own units. After eliminations it is near their sum, and follows it closely."""
+
+import math
+import re
 
 import numpy as np
 
+from xlfuncs.cells.total_labels import mentions_total
 from xlfuncs.engine.checks import Array
 from xlfuncs.ingest.checks.evidence import Evidence
 from xlfuncs.ingest.profile import Breakdown
 from xlfuncs.ingest.questions import Question
 
+_GROUP = re.compile(r"\b(?:gr(?:ou|u)pp?[eo]?|groep|[ck]on[sc]ol\w*|[ck]on[cz]ern|combined|overall|all)\b", re.I)
+"""A unit with such a name need only be near the sum. A group is also found without one."""
 _FEWEST_MONTHS = 6
-_LEAST_SHARE, _NEAR_SHARE, _MOST_SHARE = 0.6, 0.88, 1.02
-"""A group over the sum of its units: after heavy eliminations, after usual ones, and after small adjustments."""
+_LEAST_SHARE, _NEAR_SHARE, _MOST_SHARE = 0.6, 0.88, 1.25
+"""A group over the sum of its units: after heavy eliminations, after usual ones, and with sales of its own."""
 _MANY_UNITS = 8
 """Among so many units, one that outweighs all the others together is as likely their total as one of them."""
-_CLOSER = 0.4
-"""An independent unit strays from the others' sum at least half as much as two halves of them stray from each other."""
-_FIXED_SHARES = 1e-3
-"""Units that stray less than this are shares of one series, as in a budget, so that following it shows nothing."""
+_BELOW, _ABOVE = 0.12, 0.04
+"""How far a group usually is from the sum of its units, when it is below it and when it is above."""
+_PEER_DENSITY = 1.5
+"""The density of the largest unit's log share near 0, times the number of the other units."""
+_CALMEST, _MOST_RESTLESS = 7e-4, 0.04
+"""The range of a group's monthly noise against the sum. Units that stray less from each other are fixed shares."""
+_UNLIKE = 0.25
+"""How much the noise of one unit differs from that of another, as a standard deviation of logarithms."""
+_WEIGHTS_DRIFT = 0.02
+"""How far a group's slope on the ratio of its halves is from 0, since they do not have equal eliminations."""
+_ODDS = 10
+"""We ask where the figures are this many times likelier for a group than for one more unit."""
 
 
 def ask_if_group(evidence: Evidence) -> None:
@@ -51,34 +65,100 @@ def ask_if_group(evidence: Evidence) -> None:
 
 
 def _group_in(column: Breakdown) -> str | None:
+    """Return the value that looks like the others' total. Eliminations can put it below its largest unit."""
     if len(column.values) < 3:
         return None
     sums = column.sums * np.sign(column.sums.sum())
     order = np.argsort(-sums.sum(axis=1))
-    group, parts = sums[order[0]], sums[order[1:]]
+    named = [at for at, name in enumerate(column.values) if _is_named_as_group(name)]
+    for at in order[:2].tolist():
+        if (at == order[0] or named == [at]) and _is_group(sums[at], sums[order[order != at]], named == [at]):
+            return column.values[at]
+    return None
+
+
+def _is_group(group: Array, parts: Array, named: bool) -> bool:
+    """The axes of `parts` are unit, largest first, and month. `named` says that only this one is called a group."""
     traded = (group > 0) & (parts.sum(axis=0) > 0)
-    if traded.sum() < max(_FEWEST_MONTHS, len(traded) / 2):
-        return None
+    if traded.sum() < max(1 if named else _FEWEST_MONTHS, len(traded) / 2):
+        return False
     share, parts = group[traded] / parts.sum(axis=0)[traded], parts[:, traded]
-    low, high = np.quantile(share, [0.05, 0.95], method="nearest")
+    low, usual = np.quantile(share, [0.1, 0.5], method="nearest").tolist()
     if low < _LEAST_SHARE:
-        return None
+        return False
     # A list of the largest units leaves their total above their sum, by any share.
-    if len(parts) >= _MANY_UNITS and np.median(share) > 1:
-        return column.values[int(order[0])]
-    if high > _MOST_SHARE:
-        return None
+    if len(parts) >= _MANY_UNITS and usual > 1:
+        return True
+    if named or usual > _MOST_SHARE:
+        return bool(usual <= _MOST_SHARE)
+    moves = _log_odds_of_moves(share, parts)
+    if moves is None:
+        return bool(low >= _NEAR_SHARE and usual < 1)
+    return moves + _log_odds_of_level(usual, len(parts)) > math.log(_ODDS)
+
+
+def _is_named_as_group(name: str) -> bool:
+    return bool(_GROUP.search(name)) or mentions_total(name)
+
+
+def _log_odds_of_level(share: float, units: int) -> float:
+    """Return the log Bayes factor for a group, from its usual share of the others' sum.
+
+    A group's log share has an asymmetric Laplace density about 0. That of one more unit is flat, and lower the more
+    units it would have to outweigh.
+    """
+    gap = math.log(share)
+    return -abs(gap) / (_BELOW if gap < 0 else _ABOVE) - math.log(_BELOW + _ABOVE) + math.log(units / _PEER_DENSITY)
+
+
+def _log_odds_of_moves(share: Array, parts: Array) -> float | None:
+    """Return the log Bayes factor for a group, from how its share moves beside the ratio of two halves of the units.
+
+    One more unit has noise of its own, so its share strays about as much as the halves do. A group's may be far calmer.
+    And a group moves with each half by that half's weight, so the ratio of the halves does not predict its share.
+    Return None where the halves are too sparse to show anything, or are fixed shares of one series, as in a budget.
+    """
     halves = np.array([parts[0::2].sum(axis=0), parts[1::2].sum(axis=0)])
     both = (halves > 0).all(axis=0)
-    peers = _noise(halves[0, both] / halves[1, both]) if both.sum() >= _FEWEST_MONTHS else 0
-    # A small, restless unit sets the halves apart and hardly moves their sum. A peer then follows the calm half best.
-    follows = peers > _FIXED_SHARES and _noise(share) < min(
-        _CLOSER * peers, *(_noise(group[traded][both] / half[both]) for half in halves)
-    )
-    return column.values[order[0]] if follows or (low >= _NEAR_SHARE and np.median(share) < 1) else None
+    if both.sum() < _FEWEST_MONTHS:
+        return None
+    own, apart = _deviations(share[both]), _deviations(halves[0, both] / halves[1, both])
+    noise, peers, count = max(_spread(own), _CALMEST), _spread(apart), len(own)
+    if peers <= _CALMEST:
+        return None
+    # With equal noise in each unit, a sum's variance goes by the squares of its weights.
+    expected = peers * math.sqrt((1 + _concentration(parts)) / sum(map(_concentration, (parts[0::2], parts[1::2]))))
+    # Large units are often the calm ones, so the two largest set a limit.
+    if (pair := (parts[:2] > 0).all(axis=0)).sum() >= _FEWEST_MONTHS:
+        largest = max(_spread(_deviations(parts[0, pair] / parts[1, pair])), _CALMEST)
+        expected = min(expected, largest * math.sqrt((1 + _concentration(parts)) / 2))
+    as_unit = _log_normal(min(math.log(noise / expected), 0), math.sqrt(_UNLIKE**2 + 1.5 / count))
+    as_group = -math.log(math.log(_MOST_RESTLESS / _CALMEST)) - 2 * max(math.log(noise / _MOST_RESTLESS), 0)
+    # The slope's standard error is widened by a fifth, since neighbouring months are alike.
+    slope, error = float(own @ apart / (apart @ apart)), 1.2 * noise / peers / math.sqrt(count)
+    unmoved = _log_normal(slope, math.hypot(error, _WEIGHTS_DRIFT)) - _log_normal(slope, math.hypot(error, _UNLIKE))
+    return as_group - as_unit + unmoved
 
 
-def _noise(ratios: Array) -> float:
-    """Return the typical relative change from one month to the next, apart from steady growth."""
-    changes = np.diff(np.log(ratios))
-    return float(np.abs(changes - changes.mean()).mean())
+def _deviations(ratios: Array) -> Array:
+    """Return how far some ratios are from their steady trend, in logarithms. A year end's outliers are cut short."""
+    logs, time = np.log(ratios), np.arange(len(ratios))
+    deviations = logs - np.polyval(np.polyfit(time, logs, 1), time)
+    deviations -= np.median(deviations)
+    limit = max(3 * float(np.median(np.abs(deviations))), _CALMEST)
+    return np.asarray(np.clip(deviations, -limit, limit))
+
+
+def _spread(deviations: Array) -> float:
+    return float(np.sqrt(np.mean(deviations**2)))
+
+
+def _concentration(parts: Array) -> float:
+    """Return the sum of the squares of the units' shares (Herfindahl's index)."""
+    sizes = np.abs(parts).sum(axis=1)
+    return float(((sizes / sizes.sum()) ** 2).sum())
+
+
+def _log_normal(value: float, sd: float) -> float:
+    """Return the log density of a normal distribution about 0."""
+    return -0.5 * (value / sd) ** 2 - math.log(sd * math.sqrt(math.tau))

@@ -5,6 +5,7 @@ a scenario or a currency does. Its rows are added where the headings or the figu
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
@@ -20,6 +21,7 @@ from xlfuncs.ingest.checks import measures_words as words
 from xlfuncs.ingest.checks.measures_links import Links
 from xlfuncs.ingest.checks.measures_questions import Asking
 from xlfuncs.ingest.choosing import Choice, Condition, any_found
+from xlfuncs.ingest.codes import without_zero_fraction
 from xlfuncs.ingest.columns import Plan
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.periods.days import is_day, language_to_try
@@ -29,11 +31,17 @@ from xlfuncs.ingest.signs import are_sides
 from xlfuncs.ingest.subtotals import says_total
 from xlfuncs.ingest.tables import Table, filled, folded
 from xlfuncs.ingest.tally import Lines
-from xlfuncs.ingest.values import is_number
+from xlfuncs.ingest.values import is_gap, is_number
 
 FEW = 60
 """Among transactions, more values than this are names or references, unless a heading or the words say otherwise."""
 _CODE = re.compile(r"\d{3,8}")
+_PROFIT_AND_LOSS_CODE = re.compile(r"[3-8]\d{2,5}(?!\d)")
+"""Most charts of accounts start with the balance sheet, and a bank's own numbers are longer."""
+_UNNAMED = 0.02
+"""In a list of sales, at most this share of the lines lack a customer or a product."""
+_MOST_ALIKE = 12
+"""So many kinds of cost do not all have lines of one size, as customers or sellers may."""
 _DAYS_IN_A_LEDGERS_MONTH = 1.5
 """Transactions fall on more days of a month than this, on average. Balances have one date for each month."""
 _ROWS_OF_A_VALUE = 2
@@ -54,6 +62,10 @@ class Measures:
         titles = [str(cell) for row in table.above for cell in row if cell]
         amount = self._heading(plan.figures[0]) if plan.figures else ""
         self._one_measure = words.names_one_measure(amount) or bool(options.accounts)
+        self._unnamed = {
+            at: 0 for at in range(len(table.headings)) if words.heads_customers_or_products(self._heading(at))
+        }
+        """The columns of customers or products, each with how many rows have none."""
         self._charted = self._posted = bool(options.accounts)
         self._one_currency = words.names_a_currency(amount)
         self._title_names_slices = any(words.heads_slices(title.lower().partition(" by ")[2]) for title in titles)
@@ -63,6 +75,8 @@ class Measures:
             self._links.add(columns)
             self._days.update(np.unique(lines.day).tolist())
             self._rows += len(lines)
+            for at in () if self._one_measure else self._unnamed:
+                self._unnamed[at] += sum(rows for cell, rows in Counter(columns[at]).items() if is_gap(cell))
 
     def check(self, breakdowns: dict[int, Breakdown], names: dict[int, set[Any]], questions: Questions) -> None:
         """Ask about each column in doubt. `names` has the values of columns, even of those too many to break down."""
@@ -70,7 +84,9 @@ class Measures:
         settled = {column.at for column in columns if self._choice.settles(column.at, column.values)}
         sliced = [column.at for column in columns if words.heads_slices(self._heading(column.at))]
         links, by = self._links, self._plan.by
-        has_accounts = any(self._is_accounts(at) for at in [*breakdowns, *([] if by is None else [by])])
+        has_accounts = (by is not None and self._is_accounts(by)) or any(
+            map(self._says_what_is_posted, breakdowns.values())
+        )
         for column in sorted(columns, key=lambda column: not self._is_accounts(column.at)):
             # Accounts come first. Once they are settled, they say what the amounts are.
             self._posted |= has_accounts and not self._is_accounts(column.at)
@@ -103,6 +119,14 @@ class Measures:
         heading = self._heading(at)
         return bool(words.ACCOUNTS.search(heading)) and not words.heads_slices(heading)
 
+    def _says_what_is_posted(self, column: Breakdown) -> bool:
+        """Tell whether a column has accounts of the P&L, or those asked for. A bank account holds anything."""
+        if not self._is_accounts(column.at):
+            return False
+        named = any(words.line_kinds(column.heading, column.values).values())
+        coded = any(map(_PROFIT_AND_LOSS_CODE.match, column.values))
+        return named or coded or (self._choice.narrows(column.at) and self._choice.settles(column.at, column.values))
+
     def _may_be_accounts(self, column: Breakdown) -> bool:
         """Tell whether an accounts file is a likely answer for a column."""
         names = column.values
@@ -134,7 +158,9 @@ class Measures:
             return True
         if self._has_unsigned_deductions(column):
             return False
-        if words.heads_slices(heading) or (not heading and self._title_names_slices) or words.are_slices(names):
+        if words.heads_slices(heading) or (not heading and self._title_names_slices):
+            return True
+        if words.are_slices(names) if self._one_measure else words.are_places_or_a_series(names):
             return True
         if figures.have_opposite_signs(column):
             # Under Sales they are returns, and the rest is judged alone. Under Amount they may be costs.
@@ -143,7 +169,9 @@ class Measures:
             return self._one_measure and (len(rest.values) < 2 or self._is_slice(rest, sliced))
         if words.names_one_measure(heading) or _has_own_total(column) or self._are_accounts_of_one_kind(column):
             return True
-        if any(self._links.follows(column.at, other) for other in sliced if self._one_measure):
+        if any(
+            self._links.follows(column.at, other) for other in (sliced if self._one_measure else self._signs_of_sales)
+        ):
             return True
         return self._figures_show_slices(column)
 
@@ -157,8 +185,16 @@ class Measures:
         kinds = words.heads_kinds(self._heading(column.at)) and not self._posted
         if self._one_measure:
             return not (kinds and figures.one_dominates(column))
+        # Costs can be as large and as frequent as sales, so that alone shows nothing. But they have no customer.
         coded = all(_CODE.match(name) for name in column.values)
-        return not (kinds or coded or figures.one_dominates(column)) and figures.have_lines_of_one_size(column)
+        alike = not (kinds or coded or figures.one_dominates(column)) and figures.have_lines_of_one_size(column)
+        has_customers = any(words.heads_customers(self._heading(at)) for at in self._signs_of_sales)
+        return alike and (has_customers or (len(column.values) > _MOST_ALIKE and figures.are_all_small(column)))
+
+    @property
+    def _signs_of_sales(self) -> list[int]:
+        """The columns that give nearly every line a customer or a product."""
+        return [at for at, lacking in self._unnamed.items() if lacking <= _UNNAMED * self._rows]
 
     def _are_transactions(self, column: Breakdown) -> bool:
         months = np.unique(month_of(np.array(list(self._days))))
@@ -166,8 +202,11 @@ class Measures:
 
     def _are_no_labels(self, column: Breakdown) -> bool:
         """Tell whether the values are references, remarks, dates or figures, none of which can name a measure."""
-        names = [name for name in column.values if name]
-        if column.counts.sum() < _ROWS_OF_A_VALUE * len(names) or (len(names) > FEW and self._are_transactions(column)):
+        names = [without_zero_fraction(name) for name in column.values if name]
+        if column.counts.sum() < _ROWS_OF_A_VALUE * len(names):
+            return True
+        no_income_apart = self._one_measure or self._signs_of_sales or figures.are_all_small(column)
+        if len(names) > FEW and self._are_transactions(column) and no_income_apart:
             return True
         if not all(map(is_number, names)):
             language = language_to_try(names)

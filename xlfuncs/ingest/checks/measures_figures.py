@@ -13,6 +13,8 @@ _LARGE = 0.2
 """A plan beside its actuals has at least this share, even with two more versions."""
 _DOMINANT = 0.7
 """Sales have at least this share beside their returns and discounts."""
+_SMALL = 0.25
+"""Among many customers, one seldom has more than this share. Among many kinds of cost, the income has."""
 _MOST_VERSIONS = 6
 """Among more values than this, some two are alike by chance."""
 _SHADOW = 0.2
@@ -50,6 +52,12 @@ def have_opposite_signs(column: Breakdown) -> bool:
 
 def one_dominates(column: Breakdown) -> bool:
     return bool(_shares(column).max() > _DOMINANT)
+
+
+def are_all_small(column: Breakdown) -> bool:
+    """Tell whether no named value has a large share, of the amounts or of the lines."""
+    named, lines = np.array(list(map(bool, column.values))), column.counts.sum(axis=1)
+    return bool(np.maximum(_shares(column), lines / lines.sum())[named].max(initial=0) <= _SMALL)
 
 
 def shadow_each_other(column: Breakdown) -> bool:

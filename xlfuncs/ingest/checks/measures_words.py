@@ -7,6 +7,7 @@ weaker evidence, and put the likeliest answer first.
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from xlfuncs.ingest.subtotals import says_total
 from xlfuncs.ingest.tables import folded
 
 
@@ -20,16 +21,20 @@ ACCOUNTS = re.compile(r"\b(?:account|acct|a/c|g/?l\b|nominal|compte|cuenta|cont[
 
 _PERIODS = "weekday day week month quarter qtr year"
 _PERIOD = _words(_PERIODS)
+_CUSTOMERS = r"customer\w* client\w* kunde\w* klant kund"
+_SUPPLIERS = r"supplier vendor lieferant fournisseur proveedor"
+_PRODUCTS = r"product\w* sku produkt\w* artikel\w* produit prodotto produto"
+_CUSTOMER, _SUPPLIER, _PRODUCT = map(_words, (_CUSTOMERS, _SUPPLIERS, _PRODUCTS))
 _SLICE = _words(
     r"region région región regio regione area territory zone district market country countries state province county "
     r"city cities town postcode postal zip location site store shop outlet branch office plant warehouse unit entity "
     r"entities company companies subsidiary subsidiaries division segment sector industry department dept team "
-    r"cent(?:re|er) channel product\w* sku brand model range service project customer\w* client\w* supplier vendor "
+    r"cent(?:re|er) channel brand model range service project "
     r"rep salesperson manager owner employee agent gender ticket card payment tender ship\w* band size colou?r "
-    rf"{_PERIODS} quantity qty price "
-    r"land länder gebiet stadt standort \w*filiale niederlassung gesellschaft abteilung kostenstelle kanal produkt\w* "
-    r"artikel\w* kunde\w* lieferant pays ville magasin agence société produit fournisseur país pais ciudad tienda "
-    r"sucursal empresa canal proveedor paese negozio prodotto loja produto klant winkel vestiging kund butik"
+    rf"{_PERIODS} {_CUSTOMERS} {_SUPPLIERS} {_PRODUCTS} quantity qty price "
+    r"land länder gebiet stadt standort \w*filiale niederlassung gesellschaft abteilung kostenstelle kanal "
+    r"pays ville magasin agence société país pais ciudad tienda "
+    r"sucursal empresa canal paese negozio loja winkel vestiging butik"
 )
 _MEASURE = _words(
     r"scenario szenario scénario escenario version versión versie measure metric kpi indicator kennzahl ledger "
@@ -44,6 +49,7 @@ _PLACE = re.compile(
     r"(?:(?:north|south|east|west)(?:ern)?|mid|central|nord|s[üu]d|ost|ouest|est|norte|sur|[ -])+|emea|apac|latam|"
     r"europe|asia|africa|americas|(?:north|south|latin) america"
 )
+_SERIAL = re.compile(r"[\W_]*(?:[a-z]{0,2}\d+|[a-z]{1,2})")
 _CURRENCY_CODES = (
     "aed ars aud bdt bgn bhd brl cad chf clp cny cop czk dkk egp eur gbp ghs hkd huf idr ils inr isk jpy kes krw kwd "
     "kzt lkr mad mxn myr ngn nok nzd omr pen php pkr pln qar rmb ron rsd rub sar sek sgd thb try twd uah usd vnd zar"
@@ -77,6 +83,15 @@ def heads_units(heading: str) -> bool:
     return heads_slices(_PERIOD.sub("", _spaced(heading)))
 
 
+def heads_customers(heading: str) -> bool:
+    """Tell whether a heading names customers alone. Customer/Supplier does not."""
+    return bool(_CUSTOMER.search(_spaced(heading))) and not _SUPPLIER.search(_spaced(heading))
+
+
+def heads_customers_or_products(heading: str) -> bool:
+    return heads_customers(heading) or bool(_PRODUCT.search(_spaced(heading)))
+
+
 def heads_measures(heading: str) -> bool:
     """Tell whether a heading says that its values are different measures, as Scenario and Currency do."""
     return bool(_MEASURE.search(_spaced(heading)))
@@ -103,6 +118,18 @@ def are_currencies(names: Sequence[str]) -> bool:
 def are_slices(names: Sequence[str]) -> bool:
     """Tell whether most of some values name themselves as parts of a business, as North and Store 12 do."""
     return 2 * sum(bool(_PLACE.fullmatch(folded(name)) or heads_slices(name)) for name in names) > len(names)
+
+
+def are_places_or_a_series(names: Sequence[str]) -> bool:
+    """Tell whether values are surely parts of a business. Office rent and Card fees have the words, but are costs.
+
+    Most must be places or be numbered, as Store 12 is, or all must have one word, as Leeds store and York store do.
+    """
+    plain = [folded(name) for name in names if name and not says_total(name)]
+    found = [match[0] if (match := _SLICE.search(name)) else "" for name in plain]
+    numbered = [word and _SERIAL.fullmatch(name.replace(word, "")) for name, word in zip(plain, found, strict=True)]
+    sure = sum(bool(serial or _PLACE.fullmatch(name)) for name, serial in zip(plain, numbered, strict=True))
+    return 2 * sure > len(plain) or (len(set(found)) == 1 and all(found))
 
 
 def is_version(name: str) -> bool:
