@@ -1,6 +1,6 @@
 """The columns that a workbook's table takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xlfuncs.errors import InputError
 from xlfuncs.workbook import Book
@@ -18,6 +18,8 @@ class Wanted:
     kind: str
     required: bool = True
     is_rate: bool = False
+    dates_invoices: bool = False
+    """Whether it is the Date of a table that has a Due date too."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ def shape_of(book: Book, name: str = names.TABLE) -> Shape:
     for kind in [column.kind for column in columns] + [others or "any"]:
         if kind not in KINDS:
             raise InputError(f'{book.name} says that a column is "{kind}". It must be one of {", ".join(KINDS)}.')
+    if any((column.heading.casefold(), column.kind) == ("due", "date") for column in columns):
+        columns = [replace(column, dates_invoices=column.heading.casefold() == "date") for column in columns]
     return Shape(tuple(columns), others, name)
 
 

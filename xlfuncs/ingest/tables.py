@@ -9,6 +9,7 @@ from datetime import date
 from itertools import islice, pairwise
 from typing import TypeAlias
 
+from xlfuncs.cells.headings import INVOICE_DATE, bare, date_headings
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.layouts.sheet_names import are_years, with_year
@@ -58,7 +59,12 @@ def text_of(cell: object) -> str:
 
 def folded(cell: object) -> str:
     """Return the form in which names that differ only in letter case or width, spaces or a full stop are equal."""
-    return " ".join(unicodedata.normalize("NFKC", text_of(cell)).casefold().split()).removesuffix(".")
+    return tidied(cell).casefold()
+
+
+def tidied(cell: object) -> str:
+    """Return the folded form of a name, but with its letter case."""
+    return " ".join(unicodedata.normalize("NFKC", text_of(cell)).split()).removesuffix(".")
 
 
 def spelling_of(cell: object) -> str:
@@ -74,11 +80,15 @@ def matches(column: Wanted, headings: Sequence[object], options: Options) -> lis
     """Return the places of the headings that name a column best. "Sales (EUR)" will do where there is no "Sales"."""
     mapped = {folded(name): heading for name, heading in options.column.items()}.get(folded(column.heading))
     names = [folded(heading) for heading in headings]
-    bare = [re.sub(r"[\W_]", "", _UNIT_OF_MEASURE.sub("", name)) for name in names]
+    plain = [bare(_UNIT_OF_MEASURE.sub("", name)) for name in names]
     wanted = folded(mapped or column.heading)
-    tries = [(wanted, names), (re.sub(r"[\W_]", "", wanted) or wanted, bare)]
-    if column.kind == "date" and wanted == "date" and not mapped:
-        tries += [("month", bare), ("period", bare)]
+    tries = [(wanted, names), (bare(wanted) or wanted, plain)]
+    if column.kind == "date" and not mapped:
+        others = ["month", "period"] if wanted == "date" else date_headings(wanted)
+        # Beside another date, such as that of the order or the payment, the user must say which one counts.
+        if wanted == "date" and (column.dates_invoices or sum("date" in name for name in plain) == 1):
+            others.insert(0 if column.dates_invoices else len(others), INVOICE_DATE)
+        tries += [(other, plain) for other in others]
     return next(([at for at, name in enumerate(among) if name == one] for one, among in tries if one in among), [])
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from xlfuncs.cells.headings import INVOICE_DATE, bare, date_headings
 from xlfuncs.engine.cash.flows import Movements
 from xlfuncs.engine.cash.receivables import Days, Invoices
 from xlfuncs.engine.checks import Array
@@ -17,19 +18,25 @@ MOST_CATEGORIES = 200
 """Each category is a forecast of its own. More than this are a bank's descriptions, and not categories."""
 
 
+_OTHER_HEADINGS = {"Date": [INVOICE_DATE], "Due": date_headings("Due"), "Paid": date_headings("Paid")}
+"""What an export may call the dates of its invoices."""
+
+
 class _Table:
     """The filled rows of a range under its headings."""
 
-    def __init__(self, cells: Any, name: str, headings: list[str]) -> None:
+    def __init__(self, cells: Any, name: str, headings: list[str], others: dict[str, list[str]]) -> None:
         grid = as_grid(cells)
         rows = [grid.cells[row * grid.columns : (row + 1) * grid.columns] for row in range(grid.used_rows())]
         top = 1 if grid.headings else 2
-        found = [labels.key(cell) for cell in grid.headings or (rows.pop(0) if rows else headings)]
+        found = [bare(labels.key(cell) or "") for cell in grid.headings or (rows.pop(0) if rows else headings)]
+        places = {}
         for heading in headings:
-            if found.count(heading.casefold()) != 1:
+            used = next((each for each in (bare(heading), *others.get(heading, [])) if each in found), None)
+            if used is None or found.count(used) > 1:
                 raise FormulaError(f"{name} needs one column headed {heading}. Its headings: {', '.join(headings)}.")
+            places[heading] = found.index(used)
         filled = {top + index: row for index, row in enumerate(rows) if not all(map(is_blank, row))}
-        places = {heading: found.index(heading.casefold()) for heading in headings}
         self.name, self.row_numbers = name, list(filled)
         self.columns = {heading: [row[place] for row in filled.values()] for heading, place in places.items()}
 
@@ -59,7 +66,7 @@ class _Table:
 
 def read_invoices(cells: Any, name: str) -> Invoices:
     """Read Customer, Date, Due, Amount and Paid. Paid is blank while an invoice is open."""
-    table = _Table(cells, name, ["Customer", "Date", "Due", "Amount", "Paid"])
+    table = _Table(cells, name, ["Customer", "Date", "Due", "Amount", "Paid"], _OTHER_HEADINGS)
     raised, due = table.numbers("Date", is_date=True), table.numbers("Due", is_date=True)
     table.refuse(due < raised, "is due before its Date. Are the columns swapped?")
     paid = np.nan_to_num(table.numbers("Paid", is_date=True, optional=True), nan=np.inf)
@@ -68,7 +75,7 @@ def read_invoices(cells: Any, name: str) -> Invoices:
 
 def read_movements(cells: Any, name: str) -> Movements:
     """Read Date, Category and Amount."""
-    table = _Table(cells, name, ["Date", "Category", "Amount"])
+    table = _Table(cells, name, ["Date", "Category", "Amount"], {})
     categories, codes = table.names("Category")
     if name == "history" and len(categories) > MOST_CATEGORIES:
         raise FormulaError(f"{name} has {len(categories)} categories, and the limit is {MOST_CATEGORIES}. Group them.")
