@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import xlfuncs
-from xlfuncs.errors import FormulaError
+from xlfuncs.errors import FormulaError, InputError
 from xlfuncs.reports.library import FOLDER, find_template
 from xlfuncs.reports.reporting import problems_in
 from xlfuncs.workbook import Book
@@ -138,3 +138,30 @@ def test_a_known_payment_counts_once_however_its_category_is_spaced(spelling):
 def test_four_weeks_of_history_count_from_their_first_day_to_their_last():
     history = movements(*((day(at), "Takings", 100) for at in range(-27, 1)))
     assert xlfuncs.cash_table(TODAY, None, None, history).Net.tolist() == pytest.approx([700] * 13, abs=1)
+
+
+def test_recent_invoices_count_for_more():
+    # Half a year is one half-life, so the quick invoices count twice as much as the slow ones.
+    past = [("A", at, wait) for at, wait in [(-100, 10), (-280, 60)] for _ in range(300)]
+    expected = xlfuncs.invoice_forecast(invoices(*past, ("A", 0, None)), TODAY, 4).Expected[0]
+    assert expected == pytest.approx(100 * 2 / 3, abs=1)
+
+
+@pytest.mark.parametrize(
+    "headings",
+    ["Customer,InvoiceDate,DueDate,Amount,PaidDate", "customer,invoice_date,due_date,AMOUNT,Date paid"],
+)
+def test_an_exports_own_headings_need_no_option(tmp_path, headings):
+    rows = [headings.split(","), *STEADY[1:]]
+    assert xlfuncs.cash_table(TODAY, rows).equals(xlfuncs.cash_table(TODAY, STEADY))
+    export = tmp_path / "export.csv"
+    export.write_text("\n".join(",".join(map(str, row)) for row in rows))
+    made = xlfuncs.report("cash-forecast", tmp_path / "out.xlsx", data=export, set={"Opening": 0, "AsOf": TODAY})
+    assert made.results["Closing"] == pytest.approx(1300, rel=0.02)
+
+
+def test_a_known_bills_invoice_date_is_not_taken_for_its_payment_date(tmp_path):
+    known = tmp_path / "known.csv"
+    known.write_text("InvoiceDate,DueDate,Category,Amount\n2027-01-05,2027-02-20,Tax,-60\n")
+    with pytest.raises(InputError, match="Date=DueDate"):
+        xlfuncs.report("cash-forecast", tmp_path / "out.xlsx", table={"Known": known}, set={"Opening": 20})

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import special
 
 from xlfuncs.engine import streams
-from xlfuncs.engine.cash import recurring
+from xlfuncs.engine.cash import categories, recurring
 from xlfuncs.engine.cash.receivables import Days, Habits, Invoices
-from xlfuncs.engine.cash.recurring import Outlook, Window, by_week
+from xlfuncs.engine.cash.recurring import by_week
+from xlfuncs.engine.cash.schedules import Payments, Window
 from xlfuncs.engine.checks import Array, Floats, refuse
 
 _STALE = 45
@@ -17,8 +18,6 @@ _RECENT = 182
 """New invoices go to the customers of the last half year, on the same terms."""
 _MOST_PARTS = 100
 """A week's billing is collected in at most so many parts. More would hardly narrow the range."""
-_LUMPY = 10.5
-"""A category is paid in lumps if they are nearer to two weeks apart than to one, in days."""
 _COMPARED_WEEKS = 26
 _SAME_MONEY = 0.5
 """Receipts are the invoices' own if the invoices' weekly totals miss them by this share of what their average does."""
@@ -35,10 +34,10 @@ class Movements(NamedTuple):
     date: Array
     amount: Array
 
-    def by_category(self) -> dict[str, tuple[Array, Array]]:
-        """Return each category's dates and amounts, by its name in lower case."""
+    def by_category(self) -> dict[str, Payments]:
+        """Return each category's daily totals, by its name in lower case."""
         rows = {name.casefold(): self.category == place for place, name in enumerate(self.categories)}
-        return {name: (self.date[chosen], self.amount[chosen]) for name, chosen in rows.items() if chosen.any()}
+        return {name: Payments.by_day(self.date[own], self.amount[own]) for name, own in rows.items() if own.any()}
 
     def until(self, day: float) -> "Movements":
         rows = self.date <= day
@@ -72,12 +71,9 @@ def forecast(
         _refuse_repeated_receipts(ledger, past, history)
         habits = Habits(ledger, as_of)
         collected, billed = habits.receipts(weeks, draws), _from_new_invoices(habits, weeks, draws)
-    for name, (dates, amounts) in past.items():
+    if past:
         window = _window("history", history.date.min(), history.date.max(), as_of, weeks)
-        days, sums = planned.get(name, (np.zeros(0), np.zeros(0)))
-        message = 'known has only receipts for "{}", and history only payments. Make payments negative in both.'
-        refuse(len(sums) > 0 and (sums > 0).all() and (amounts < 0).all(), message, name)
-        other = other + _beyond_known(recurring.forecast(dates, amounts, window, draws), days - as_of - 1, sums, weeks)
+        other = categories.forecast(past, planned, window, draws)
     fixed = by_week(known.date - as_of - 1, known.amount, weeks)
     return Flows(collected, billed, np.repeat(fixed[:, None], draws, axis=1), other)
 
@@ -88,25 +84,6 @@ def _window(name: str, first: float, last: float, as_of: float, weeks: int) -> W
     return Window(name, first, last, as_of, weeks)
 
 
-def _beyond_known(outlook: Outlook, days: Array, amounts: Array, weeks: int) -> Array:
-    """Return what a category's forecast adds to its known payments. Axes: week, draw.
-
-    A known payment replaces the scheduled one that is nearest to it, or the forecast of the days that one lump
-    usually covers. In a steady category it is part of its week's forecast, since more bills may yet arrive.
-    """
-    if outlook.spacing > _LUMPY:
-        covered = (np.abs(np.arange(7 * weeks)[:, None] - np.unique(days)) <= outlook.spacing / 2).any(axis=1)
-        return np.asarray(outlook.amounts * (1 - covered.reshape(weeks, 7).mean(axis=1, keepdims=True)))
-    if not outlook.cycle:
-        known = by_week(days, amounts, weeks)[:, None]
-        rest = outlook.amounts - known
-        return np.where(rest * known < 0, 0.0, rest)
-    kept = ~(np.abs(outlook.days[:, None] - days) <= outlook.cycle / 2).any(axis=1)
-    flows = np.zeros((weeks, outlook.amounts.shape[1]))
-    np.add.at(flows, (outlook.days[kept] // 7).astype(int), outlook.amounts[kept])
-    return flows
-
-
 def _from_new_invoices(habits: Habits, weeks: int, draws: int) -> Array:
     """Forecast the billing, and collect it in parts of an invoice's size, each after its own wait."""
     ledger = habits.ledger
@@ -115,7 +92,7 @@ def _from_new_invoices(habits: Habits, weeks: int, draws: int) -> Array:
     first = ledger.raised[settled].min()
     window = _window("invoices", first, max(ledger.raised.max(), ledger.paid[settled].max()), habits.as_of, weeks)
     rows = ledger.raised >= first
-    billing = recurring.forecast(ledger.raised[rows], ledger.amount[rows], window, draws, floor=0)
+    billing = recurring.forecast(Payments.by_day(ledger.raised[rows], ledger.amount[rows]), window, draws, floor=0)
     recent = (ledger.amount > 0) & (ledger.raised > ledger.raised[ledger.amount > 0].max() - _RECENT)
     lags, sizes = habits.lags(recent, 7 * weeks), ledger.amount[recent]
     periods = max(np.ptp(ledger.raised[recent]) / (billing.cycle or 7), 1)
@@ -129,7 +106,7 @@ def _from_new_invoices(habits: Habits, weeks: int, draws: int) -> Array:
     return flows[:weeks]
 
 
-def _refuse_repeated_receipts(ledger: Invoices, past: dict[str, tuple[Array, Array]], history: Movements) -> None:
+def _refuse_repeated_receipts(ledger: Invoices, past: dict[str, Payments], history: Movements) -> None:
     """Refuse a category of the history whose receipts are the invoices' own."""
     for name, (dates, amounts) in past.items():
         start = max(history.date.min(), history.date.max() - 7 * _COMPARED_WEEKS + 1)

@@ -2,7 +2,8 @@
 
 Time is counted in days from the due date. An invoice is at risk from the day it is raised, and an open one is censored
 (Kaplan and Meier, 1958). Each customer's counts are topped up with a few invoices' worth of everyone's, in the manner
-of a Dirichlet process prior (Susarla and Van Ryzin, 1976). What the curve leaves over is never paid.
+of a Dirichlet process prior (Susarla and Van Ryzin, 1976). What the curve leaves over is never paid. Habits
+change, so recent invoices count for more.
 """
 
 from collections.abc import Iterator
@@ -24,6 +25,10 @@ _NEVER_PAID = 0.5
 """Jeffreys' half an invoice that is never paid, so that a clean record does not make payment certain."""
 _PRIOR_SIZES = 2.0 ** np.arange(11)
 """How many invoices' worth of everyone's record a customer may be given. The likeliest is used."""
+HALF_LIFE = 180.0
+"""An invoice counts half as much as one that is due this many days later. benchmarks/receivables.py compares others."""
+_MOST_HALVINGS = 20
+"""Smaller weights would be lost in the rounding of a running sum."""
 _MONTH = 30
 _BLOCK = 500
 """Invoices are drawn so many at a time, which bounds the memory."""
@@ -55,43 +60,54 @@ class Invoices(NamedTuple):
 class Habits:
     """How each customer pays, learned from a ledger as it stood on the day `as_of`."""
 
-    def __init__(self, ledger: Invoices, as_of: float) -> None:
+    def __init__(self, ledger: Invoices, as_of: float, half_life: float = HALF_LIFE) -> None:
         self.ledger, self.as_of = ledger, as_of
         self._counts = ledger.amount > 0  # A credit note says nothing of how soon a customer pays.
         message = "invoices has none that was paid by as_of. Add the past year's paid invoices, to learn from."
         refuse(not (self._counts & ~ledger.is_open).any(), message)
+        self._recency = self._counts * 0.5 ** np.clip((as_of - ledger.due) / half_life, -1, _MOST_HALVINGS)
         self._entry = _place(ledger.raised - ledger.due)
         self._exit = _place(np.clip(ledger.paid, ledger.raised, as_of) - ledger.due)
         order = np.argsort(ledger.customer, kind="stable")
         self._rows = np.split(order, np.flatnonzero(np.diff(ledger.customer[order])) + 1)
-        paid, at_risk = self._tally(order)
+        paid, at_risk = self._recent_tally(order)
         self._all_paid, self._all_at_risk = paid / self._counts.sum(), (at_risk + _NEVER_PAID) / self._counts.sum()
         self.prior_size = self._likeliest_prior_size()
         self.correlation = self._common_correlation()
 
-    def _tally(self, rows: Days, step: int = 1) -> tuple[Array, Array]:
-        """Return how many invoices were paid in each period of `step` days, and how many could have been."""
-        rows, size = rows[self._counts[rows]], _SPAN // step
+    def _tally(self, rows: Days, weights: Array | Mask, step: int = 1) -> tuple[Array, Array]:
+        """Return the weight of the invoices that were paid in each period of `step` days, and that could have been."""
+        own, size = weights[rows].astype(float), _SPAN // step
         entry, leaving = self._entry[rows] // step, self._exit[rows] // step
-        changes = np.bincount(entry, minlength=size + 1) - np.bincount(leaving + 1, minlength=size + 1)
-        paid = np.bincount(leaving[~np.isinf(self.ledger.paid[rows])], minlength=size)
+        changes = np.bincount(entry, own, size + 1) - np.bincount(leaving + 1, own, size + 1)
+        paid = np.bincount(leaving, own * np.isfinite(self.ledger.paid[rows]), size)
         return paid.astype(float), changes.cumsum()[:size].astype(float)
+
+    def _recent_tally(self, rows: Days) -> tuple[Array, Array]:
+        """Return how many invoices would have been paid on each day at recent habits, and how many could have been.
+
+        The weights move only the share that is paid. If they shrank the counts too, a small ledger would lose what
+        it knows of long waits, which only its old invoices have had.
+        """
+        at_risk = self._tally(rows, self._counts)[1]
+        paid, weight = self._tally(rows, self._recency)
+        return at_risk * paid / np.where(paid > 0, np.maximum(weight, paid), 1), at_risk
 
     def _likeliest_prior_size(self) -> float:
         """Maximize the beta-binomial likelihood of the customers' counts. Weeks are used, since days are too sparse."""
-        paid, at_risk = self._tally(np.arange(len(self._counts)), 7)
+        paid, at_risk = self._tally(np.arange(len(self._counts)), self._counts, 7)
         weeks = paid > 0
         sizes = _PRIOR_SIZES[:, None] / self._counts.sum()
         alpha, beta = sizes * paid[weeks], sizes * (at_risk - paid + _NEVER_PAID)[weeks]
         likelihood = -len(self._rows) * special.betaln(alpha, beta).sum(axis=1)
         for rows in self._rows:
-            paid, at_risk = self._tally(rows, 7)
+            paid, at_risk = self._tally(rows, self._counts, 7)
             likelihood += special.betaln(alpha + paid[weeks], beta + (at_risk - paid)[weeks]).sum(axis=1)
         return float(_PRIOR_SIZES[likelihood.argmax()])
 
     def _hazard(self, record: Days) -> Array:
         """Return the chance that one customer pays an invoice on each day, if it has not yet."""
-        paid, at_risk = self._tally(record)
+        paid, at_risk = self._recent_tally(record)
         hazard = (paid + self.prior_size * self._all_paid) / (at_risk + self.prior_size * self._all_at_risk)
         hazard[[0, -1]] = 0  # The ends stand for all the days beyond them.
         return np.asarray(hazard)

@@ -1,35 +1,22 @@
-"""Forecast one kind of dated amounts, such as payroll or billing: on its day of the month, or else week by week."""
+"""Forecast one kind of dated amounts, such as payroll or billing: on its schedule, or else week by week."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from xlfuncs.cells.dates import DAY_ZERO
+from xlfuncs.engine import streams
+from xlfuncs.engine.cash.schedules import Payments, Schedule, Window, schedule_of
 from xlfuncs.engine.checks import Array, refuse
 from xlfuncs.engine.forecasting import models
 
-_CYCLES = 1, 3
-"""The months between payments that count as a schedule: monthly and quarterly."""
-_MONTH = 365.25 / 12
-_GRACE = 5
-"""A scheduled payment that is this many days late, as over a holiday weekend, is still to come."""
 _WEEKEND = 2
 """A table may end this many days before a week does, and still hold all of that week."""
 _FEWEST_WEEKS = 4
 """Fewer weeks would miss whatever happens once a month."""
 _MOST_WEEKS = 156
 """Three years show a season, and older weeks say little of the next quarter."""
-_DAY_ZERO = np.datetime64(DAY_ZERO, "D")
-
-
-class Window(NamedTuple):
-    """The days that a table covers, and the weeks to forecast, which start on the day after `as_of`."""
-
-    name: str
-    first: float
-    last: float
-    as_of: float
-    weeks: int
+_IRREGULAR = 0.4
+"""Gaps are irregular if their sd is this share of their mean. It is near 1 for random days, and 0 for even ones."""
 
 
 class Outlook(NamedTuple):
@@ -45,21 +32,21 @@ class Outlook(NamedTuple):
     """Of weekly totals, the usual days from one sizeable amount to the next."""
 
 
-def forecast(dates: Array, amounts: Array, window: Window, draws: int, floor: float = -np.inf) -> Outlook:
+def forecast(payments: Payments, window: Window, draws: int, floor: float = -np.inf) -> Outlook:
     """Return possible futures of dated amounts, on the joint paths that all histories share."""
-    days, places = np.unique(dates, return_inverse=True)
-    totals = np.bincount(places, amounts).astype(float)
-    months = (_DAY_ZERO + days.astype(int)).astype("datetime64[M]")
-    gaps = np.diff(months).astype(int)
-    if len(gaps) and gaps[0] in _CYCLES and (gaps == gaps[0]).all():
-        return _scheduled(days, totals, months, window, draws, floor)
+    days, totals = payments
+    if schedule := schedule_of(payments):
+        return scheduled(totals, schedule, window, draws, floor)
     skipped = int(window.as_of - window.last + 6 - _WEEKEND) // 7
     end = window.as_of - 7 * skipped
     count = min(int(end - window.first + 1 + _WEEKEND) // 7, _MOST_WEEKS)
     message = "{} covers {} whole weeks up to as_of but needs {}. Give a longer history."
     refuse(count < _FEWEST_WEEKS, message, window.name, max(count, 0), _FEWEST_WEEKS)
     series = by_week(days - (end - 7 * count + 1), totals, count)
-    paths = _paths(series, skipped + window.weeks, draws, floor)[skipped:]
+    if _is_occasional(series):
+        paths = np.maximum(_resampled(series, window.weeks, draws), floor)
+    else:
+        paths = _paths(series, skipped + window.weeks, draws, floor)[skipped:]
     return Outlook(np.arange(0, 7 * window.weeks, 7, dtype=float), paths, spacing=7 * count / effective_count(series))
 
 
@@ -74,21 +61,37 @@ def by_week(days: Array, amounts: Array, weeks: int) -> Array:
     return np.bincount((days[inside] // 7).astype(int), amounts[inside], weeks).astype(float)
 
 
-def _scheduled(days: Array, totals: Array, months: np.ndarray, window: Window, draws: int, floor: float) -> Outlook:
-    """Carry on a monthly or quarterly schedule, on its usual day. One that has missed two payments has ended."""
-    step = int((months[1] - months[0]).astype(int))
-    cycle = step * _MONTH
-    if window.last - days[-1] > 2 * cycle + _GRACE:
-        return Outlook(np.zeros(0), np.zeros((0, draws)), cycle)
-    usual_day = np.ceil(np.median(days - _first_days(months)))
-    coming = months[-1] + step * np.arange(1, int((window.as_of + 7 * window.weeks - days[-1]) / cycle) + 2)
-    ahead = np.minimum(_first_days(coming) + usual_day, _first_days(coming + 1) - 1) - window.as_of - 1
-    kept = (ahead >= -_GRACE) & (ahead < 7 * window.weeks)
-    return Outlook(np.maximum(ahead[kept], 0), _paths(totals, len(coming), draws, floor)[kept], cycle)
+def scheduled(totals: Array, schedule: Schedule, window: Window, draws: int, floor: float = -np.inf) -> Outlook:
+    """Carry on a schedule, on its usual day. A bill that was always paid out never turns into a receipt."""
+    days, due = schedule.coming(window)
+    if not due.any():
+        return Outlook(np.zeros(0), np.zeros((0, draws)), schedule.cycle)
+    paths = (_paths(totals, len(days), draws, floor) if len(totals) > 1 else np.tile(totals, (len(days), draws)))[due]
+    if (totals < 0).all():
+        paths = np.minimum(paths, 0)
+    return Outlook(days[due], paths, schedule.cycle)
 
 
-def _first_days(months: np.ndarray) -> Array:
-    return np.asarray((months.astype("datetime64[D]") - _DAY_ZERO).astype(float))
+def _is_occasional(series: Array) -> bool:
+    """Tell whether most weeks are empty, and the others come irregularly and have not stopped."""
+    weeks = np.flatnonzero(series)
+    gaps = np.diff(weeks)
+    if len(gaps) < 2 or gaps.mean() <= 2:
+        return False
+    return bool(gaps.std() > _IRREGULAR * gaps.mean() and len(series) - weeks[-1] <= 2 * gaps.max())
+
+
+def _resampled(series: Array, horizon: int, draws: int) -> Array:
+    """Draw each week from the past ones, by the Bayesian bootstrap (Rubin, 1981). Axes: week, draw.
+
+    A few uneven amounts cannot show a trend or a tail, and a model that fits them those misses their mean.
+    """
+    weeks = np.flatnonzero(series)
+    series = series[max(weeks[0] - int(np.diff(weeks).mean()), 0) :]  # Earlier weeks are from before it began.
+    name = f"occasional amounts of {series.sum()}"
+    shares = -np.log(streams.uniform(f"weights of {name}", (len(series), draws))).cumsum(axis=0)
+    picks = streams.uniform(name, (horizon, draws)) * shares[-1]
+    return np.array([series[(shares < pick).sum(axis=0)] for pick in picks])
 
 
 def _paths(series: Array, horizon: int, draws: int, floor: float) -> Array:

@@ -61,6 +61,9 @@ def dist_portfolio(
         =DIST_PORTFOLIO({0.1; 0.2}, {100; 40}, 0)
         Discrete(0: 0.72, 40: 0.18, 100: 0.08, 140: 0.02)
 
+        =DIST_PORTFOLIO({0.1; 0.2}, {100; 40}, 1)
+        Discrete(0: 0.8, 40: 0.1, 140: 0.1)
+
     Keywords:
         credit loss, loan book, credit VaR, default correlation, sales pipeline, risk register
     """
@@ -130,6 +133,10 @@ def prob_best(distributions: Rivals) -> Spill:
         distributions: Up to 200 cells. Each holds a distribution, or a number for an amount that is certain.
 
     Examples:
+        =PROB_BEST({"Beta(30, 70)"; "Beta(38, 62)"})
+        0.115
+        0.885
+
         =PROB_BEST({"Uniform(0, 10)"; 8})
         0.2
         0.8

@@ -7,7 +7,7 @@ from xlfuncs.reports.parts import Figure, Template, cash_inputs, charts, styles
 from xlfuncs.reports.parts.charts import Plot
 from xlfuncs.reports.parts.grids import DAY, Field, cells_of, grid
 from xlfuncs.reports.parts.ranges import start_wording
-from xlfuncs.reports.parts.summary import Summary
+from xlfuncs.reports.parts.summary import Summary, when_checked
 from xlfuncs.reports.parts.tab import Content
 from xlfuncs.reports.parts.workings import Workings
 from xlfuncs.workbook import report_names as names
@@ -30,15 +30,16 @@ RESULTS = {
 }
 
 NOTES = {
-    "Open invoices": "Each is paid as that customer's earlier ones were, once they had waited as long. A short record "
-    "is pulled towards that of all customers, and some invoices are never paid.",
+    "Open invoices": "Each is paid as that customer's earlier ones were, once they had waited as long. Recent ones "
+    "count for more. A short record is pulled towards that of all customers, and some invoices are never paid.",
     "New invoices": "Billing is forecast from past invoices, and paid in the same way. Receipts from invoices are "
     "therefore left out of the History.",
-    "Known and other": "Each category of the History is forecast: on its usual day if it is monthly or quarterly, and "
-    "otherwise by week. A known payment replaces the nearest one of a category paid in lumps, or counts towards a "
-    "steady one's week. Other is what the forecast adds to the known payments.",
+    "Known and other": "Each category of the History is forecast: on its usual day if it is monthly, quarterly or "
+    "yearly, and otherwise by week. A known payment replaces the nearest one of a category paid in lumps, or counts "
+    "towards a steady one's week. Other is what the forecast adds to the known payments.",
     "When it misleads": "Balances are those at each week's end, and a day within the week can be lower. Customers "
-    "slow down together only as much as they have before. A yearly payment belongs on the Known tab.",
+    "slow down together only as much as they have before. A payment that the History is too short to show belongs "
+    "on the Known tab.",
 }
 
 
@@ -63,7 +64,7 @@ def build() -> bytes:
     need = 'IF(Facility>0,"A facility of "&FacilityText&" covers ","No facility is needed in ")'
     under = '"Cash is already under "&MinimumText&", at "&OpeningText&". "'
     headline = f'=IF(Opening<Minimum,{under},IF(ChanceUnder<1%,{safe},{risk}))&{need}&CoverText&" of futures."'
-    period = f'"13 weeks to "&{_day_text("MAX(WeekEnds)")}&" "&YEAR(MAX(WeekEnds))'
+    period = f'"13 weeks to "&{_day_text("OpeningDay+7*ROWS(Weeks)")}&" "&YEAR(OpeningDay+7*ROWS(Weeks))'
     return template.finish(headline, RESULTS, NOTES, "fixed, 2,000 futures", period=period)
 
 
@@ -148,6 +149,10 @@ def _shown(amount: str) -> str:
     return f"FIXED({amount}/TableScale,Decimals)"
 
 
+def _in_units(heading: str) -> str:
+    return when_checked(f'="{heading}"&InUnits&TableScaleText', heading)
+
+
 def _summarise(page: Summary, tab: Workings) -> None:
     week = '=IF(ChanceUnder<1%,"none","Week "&LikelyWeek)'
     page.figures(
@@ -173,7 +178,7 @@ def _summarise(page: Summary, tab: Workings) -> None:
     for row in _WEEKS:
         edges = [f"INDEX({edge},{row})" for edge in _EDGES]
         rises = [f"={edges[0]}/Scale", *(f"=({upper}-{lower})/Scale" for lower, upper in pairwise(edges))]
-        day, expected = _day_text(f"INDEX(WeekEnds,{row})"), f"=INDEX(ExpectedBalances,{row})/Scale"
+        day, expected = _day_text(f"OpeningDay+7*{row}"), f"=INDEX(ExpectedBalances,{row})/Scale"
         rows.append({"FanDays": f"={day}", "FanExpected": expected, **dict(zip(_LAYERS, rises, strict=True))})
     grid(tab, fields, rows)
     plots = [
@@ -188,7 +193,12 @@ def _summarise(page: Summary, tab: Workings) -> None:
     lines = [("Opening balance", "Opening"), *zip(labels, (f"SUM({name})" for name in _SOURCES), strict=True)]
     lines.append(("Closing balance", "Closing"))
     table = [[label, f"={_shown(amount)}"] for label, amount in lines]
-    page.table([9, 3], ['="Expected"&InUnits&TableScaleText', "13 weeks"], *table, chosen='"Closing balance"')
+    page.table(
+        [9, 3],
+        [_in_units("Expected"), "13 weeks"],
+        *table,
+        chosen='"Closing balance"',
+    )
     gap = '=IF(COUNT(History[Amount])=0,"No history was given, so nothing is paid out but the known payments.","")'
     page.sentence(gap)
     debtors = [
@@ -204,18 +214,18 @@ def _summarise(page: Summary, tab: Workings) -> None:
 
 
 def _list_flows(page: Summary, tab: Workings) -> None:
-    page.section('=IF(InputsValid,"Expected cash flow and balance"&InUnits&TableScaleText,"")')
+    page.section(_in_units("Expected cash flow and balance"))
     columns = [*_SOURCES, "ExpectedBalances"]
     rows = [
         [
-            f'=IF(InputsValid,"{week}: "&{_day_text(f"INDEX(WeekEnds,{week})")},"{week}")',
+            f'=IF(InputsValid,"{week}: "&{_day_text(f"OpeningDay+7*{week}")},"{week}")',
             *(f"={_shown(f'INDEX({name},{week})')}" for name in columns),
         ]
         for week in _WEEKS
     ]
     total = ["Total", *(f"={_shown(f'SUM({name})')}" for name in _SOURCES), ""]
     page.table([2] * 6, ["Week ending", *_SOURCES.values(), "Balance"], *rows, total, chosen='"Total"')
-    page.section('=IF(InputsValid,"The balance at each week\'s end"&InUnits&TableScaleText,"")')
+    page.section(_in_units("The balance at each week's end"))
     tab.section("The chance of having gone under, by week")
     ranges = []
     for week, (label, *_) in zip(_WEEKS, rows, strict=True):

@@ -1,0 +1,126 @@
+"""What each category of past cash movements adds to the known payments."""
+
+import numpy as np
+
+from xlfuncs.cells.dates import DAY_ZERO
+from xlfuncs.engine.cash import rare_payments, recurring
+from xlfuncs.engine.cash.rare_payments import APART, Parts
+from xlfuncs.engine.cash.recurring import Outlook, by_week
+from xlfuncs.engine.cash.schedules import SLACK, YEAR, Payments, Schedule, Window, off_cycle, schedule_from, schedule_of
+from xlfuncs.engine.checks import Array, Mask, refuse
+
+_LUMPY = 10.5
+"""A category is paid in lumps if they are nearer to two weeks apart than to one, in days."""
+_MATERIAL = 0.01
+"""A payment that was seen once is asked about if it is this share of a quarter's movements. Less is taken as yearly."""
+_MOST_NAMED = 8
+_SAME_DAY, _SAME_AMOUNT = 7, 0.25
+"""A known payment may be a scheduled one under another name if it is within a week, and a quarter of its amount."""
+_NONE = Payments(np.zeros(0), np.zeros(0))
+
+
+def forecast(past: dict[str, Payments], known: dict[str, Payments], window: Window, draws: int) -> Array:
+    """Return the flows that the history adds to the known ones. Both are by category. Axes: week, draw."""
+    moved = sum(np.abs(each.totals).sum() for each in past.values())
+    material = _MATERIAL * moved * YEAR / 4 / max(window.last - window.first, YEAR / 4)
+    elsewhere = {name: each for name, each in known.items() if name not in past}
+    flows, doubts = np.zeros((window.weeks, draws)), []
+    for name, payments in past.items():
+        planned = known.get(name, _NONE)
+        message = 'known has only receipts for "{}", and history only payments. Make payments negative in both.'
+        refuse(len(planned.days) > 0 and (planned.totals > 0).all() and (payments.totals < 0).all(), message, name)
+        parts = rare_payments.split(payments, window)
+        of_routine, of_rare = _shared_out(planned, parts)
+        outlooks = [
+            (recurring.forecast(series, window, draws), own)
+            for series, own in [(parts.routine, of_routine), (parts.irregular, _NONE)]
+            if len(series.days)
+        ]
+        for series, own in zip(parts.rare, of_rare, strict=True):
+            (day, *again), amount = series.days, series.totals[0]
+            if not again and not len(own.days) and abs(amount) >= material and _may_be_due(day, window):
+                doubts.append(f'"{name}" ({amount:,.0f} on {_written(day)})')
+            else:
+                outlooks.append((recurring.scheduled(series.totals, _schedule(series), window, draws), own))
+        for outlook, own in outlooks:
+            flows += _beyond_known(outlook, own, window)
+            if outlook.cycle > APART and not len(own.days):
+                _refuse_other_names(name, outlook, elsewhere, window)
+    message = (
+        "history has a payment that was seen only once, and may be due again: {}. If it recurs, put its coming "
+        "payments in known, under the same category. If it was a one-off, take it out of history."
+    )
+    more = f" and {len(doubts) - _MOST_NAMED} more" * (len(doubts) > _MOST_NAMED)
+    refuse(bool(doubts), message, ", ".join(doubts[:_MOST_NAMED]) + more)
+    return flows
+
+
+def _shared_out(known: Payments, parts: Parts) -> tuple[Payments, list[Payments]]:
+    """Return the known payments that belong to a category's routine, and those of each of its rare series.
+
+    A known payment goes to the rare series whose day is nearest. Beside a routine, its size tells whether it is that
+    series' payment, a routine one, or both together.
+    """
+    if not parts.rare:
+        return known, []
+    lasts, sizes = np.array([(each.days[-1], each.totals[-1]) for each in parts.rare]).T
+    distances = off_cycle(known.days[:, None], lasts, np.array([_schedule(each).cycle for each in parts.rare]))
+    nearest = distances.argmin(axis=1)
+    is_rare: Mask = np.ones(len(nearest), bool)
+    routine = _NONE
+    if len(parts.routine.days):
+        usual, size = np.median(parts.routine.totals), sizes[nearest]
+        as_routine, as_rare, as_both = (np.abs(known.totals - each) for each in (usual, size, usual + size))
+        is_rare = (distances.min(axis=1) <= APART) & (np.minimum(as_rare, as_both) < as_routine)
+        routine = Payments(known.days, known.totals - size * is_rare).only(~is_rare | (as_both < as_rare))
+    return routine, [known.only(is_rare & (nearest == place)) for place in range(len(parts.rare))]
+
+
+def _schedule(series: Payments) -> Schedule:
+    return schedule_of(series) or schedule_from(series.days[-1], 12)
+
+
+def _may_be_due(day: float, window: Window) -> bool:
+    """Tell whether a payment that was seen once would be due, if it is yearly or on a cycle too long for the table."""
+    for step in 1, 3, 6, 12:
+        schedule = schedule_from(day, step)
+        unseen_before = step == 12 or day - schedule.cycle < window.first
+        if unseen_before and day + schedule.cycle + SLACK > window.last and schedule.coming(window)[1].any():
+            return True
+    return False
+
+
+def _beyond_known(outlook: Outlook, known: Payments, window: Window) -> Array:
+    """Return what a forecast adds to its known payments. Axes: week, draw.
+
+    A known payment replaces the scheduled one that is nearest to it, or the forecast of the days that one lump
+    usually covers. In a steady category it is part of its week's forecast, since more bills may yet arrive.
+    """
+    days, weeks = known.days - window.as_of - 1, window.weeks
+    if outlook.spacing > _LUMPY:
+        covered = (np.abs(np.arange(7 * weeks)[:, None] - days) <= outlook.spacing / 2).any(axis=1)
+        return np.asarray(outlook.amounts * (1 - covered.reshape(weeks, 7).mean(axis=1, keepdims=True)))
+    if not outlook.cycle:
+        fixed = by_week(days, known.totals, weeks)[:, None]
+        rest = outlook.amounts - fixed
+        return np.where(rest * fixed < 0, 0.0, rest)
+    kept = ~(np.abs(outlook.days[:, None] - days) <= outlook.cycle / 2).any(axis=1)
+    flows = np.zeros((weeks, outlook.amounts.shape[1]))
+    np.add.at(flows, (outlook.days[kept] // 7).astype(int), outlook.amounts[kept])
+    return flows
+
+
+def _refuse_other_names(name: str, outlook: Outlook, known: dict[str, Payments], window: Window) -> None:
+    """Refuse a known payment, of a category that has no history, which looks like one of this category's."""
+    message = (
+        'known has "{}" on {}, which may be the payment that history forecasts under "{}", and would count twice. '
+        "If it is, give it that category. If it is not, add that category's payment to known too."
+    )
+    for day, amount in zip(window.as_of + 1 + outlook.days, np.median(outlook.amounts, axis=1), strict=True):
+        for other, (days, totals) in known.items():
+            alike = (np.abs(days - day) <= _SAME_DAY) & (np.abs(totals - amount) <= _SAME_AMOUNT * abs(amount))
+            refuse(bool(alike.any()), message, other, _written(days[alike.argmax()]), name)
+
+
+def _written(day: float) -> str:
+    return str(np.datetime64(DAY_ZERO, "D") + int(day))

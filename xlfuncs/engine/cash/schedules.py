@@ -1,0 +1,114 @@
+"""Payments that come every so many months, and the days on which the next ones fall."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xlfuncs.cells.dates import DAY_ZERO
+from xlfuncs.engine.checks import Array, Mask
+
+MONTH = 365.25 / 12
+YEAR = 12 * MONTH
+SLACK = 15
+"""A payment that is within half a month of its usual day keeps its schedule."""
+GRACE = 5
+"""A monthly payment that is this many days late, as over a holiday weekend, is still to come."""
+_STEPS = 1, 3, 12
+"""The months between payments that are a schedule whatever the amounts."""
+_STEPS_IF_ALIKE = 2, 4, 6
+"""These are one only if the amounts are alike, since different yearly bills may happen to fall so."""
+_ALIKE = 2
+"""Amounts are alike if none is more than this many times another."""
+_DAY_ZERO = np.datetime64(DAY_ZERO, "D")
+
+
+class Window(NamedTuple):
+    """The days that a table covers, and the weeks to forecast, which start on the day after `as_of`."""
+
+    name: str
+    first: float
+    last: float
+    as_of: float
+    weeks: int
+
+
+class Payments(NamedTuple):
+    """The days on which money moved, in order, and each day's total."""
+
+    days: Array
+    totals: Array
+
+    @classmethod
+    def by_day(cls, dates: Array, amounts: Array) -> "Payments":
+        days, places = np.unique(dates, return_inverse=True)
+        return cls(days, np.bincount(places, amounts, len(days)).astype(float))
+
+    def only(self, chosen: Mask) -> "Payments":
+        return Payments(self.days[chosen], self.totals[chosen])
+
+
+class Schedule(NamedTuple):
+    """Payments that are `step` months apart."""
+
+    step: int
+    last_month: np.datetime64
+    usual_day: float
+    """Counted from the month's first day. It is negative for payments that often slip to the month before."""
+
+    @property
+    def cycle(self) -> float:
+        return self.step * MONTH
+
+    def has_ended(self, window: Window) -> bool:
+        """Tell whether two payments have been missed, or a yearly one by more than a month."""
+        waited = window.last - (_first_days(self.last_month) + self.usual_day)
+        return bool(waited > min(2 * self.cycle, YEAR + MONTH) + GRACE)
+
+    def coming(self, window: Window) -> tuple[Array, Mask]:
+        """Return the days of the next payments, where 0 is the day after as_of, and which are due in the window.
+
+        A late one is due at once. A rare payment may be later than a monthly one, if the table shows it to be unpaid.
+        """
+        count = int((window.as_of + 7 * window.weeks - _first_days(self.last_month) + SLACK) / self.cycle) + 1
+        months = self.last_month + self.step * np.arange(1, count + 1)
+        days = np.minimum(_first_days(months) + self.usual_day, _first_days(months + 1) - 1)
+        ahead = days - window.as_of - 1
+        grace = np.where((self.step > 1) & (days <= window.last), SLACK, GRACE)
+        return np.maximum(ahead, 0), (ahead >= -grace) & (ahead < 7 * window.weeks) & (not self.has_ended(window))
+
+
+def schedule_of(payments: Payments) -> Schedule | None:
+    """Return the schedule that all the payments keep, if there is one."""
+    found = None
+    for shift in 0, SLACK:  # With months that start in the middle, the 31st and the 1st belong together.
+        months = _months(payments.days + shift)
+        steps, offsets = np.diff(months).astype(int), payments.days - _first_days(months)
+        if not len(steps) or (steps != steps[0]).any():
+            continue
+        sizes = np.abs(payments.totals)
+        if steps[0] in _STEPS or (steps[0] in _STEPS_IF_ALIKE and sizes.max() <= _ALIKE * sizes.min()):
+            schedule = Schedule(int(steps[0]), months[-1], np.ceil(np.median(offsets)))
+            if np.ptp(offsets) <= SLACK:
+                return schedule
+            if not shift:
+                found = schedule
+    return found
+
+
+def schedule_from(day: float, step: int) -> Schedule:
+    """Return the schedule that carries on from one payment."""
+    month = _months(np.array([day]))[0]
+    return Schedule(step, month, float(day - _first_days(month)))
+
+
+def off_cycle(days: Array, anchor: float | Array, cycle: float | Array) -> Array:
+    """Return how far days are from the nearest one that is a whole number of cycles from `anchor`."""
+    return np.asarray(np.abs((days - anchor + cycle / 2) % cycle - cycle / 2))
+
+
+def _months(days: Array) -> np.ndarray:
+    return np.asarray((_DAY_ZERO + days.astype(int)).astype("datetime64[M]"))
+
+
+def _first_days(months: np.ndarray | np.datetime64) -> Array:
+    return np.asarray((months.astype("datetime64[D]") - _DAY_ZERO).astype(float))
