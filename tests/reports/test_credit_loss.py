@@ -92,3 +92,29 @@ def test_a_book_with_no_risk_loses_nothing():
 )
 def test_the_check_names_what_is_wrong(tables, message):
     assert message in failed_check(filled(**{"data": [["A", "S", 100, 0.1, 0.5]], **tables}))[0]
+
+
+INVOICES = [[f"Customer {number}", "Current", 100, None, None] for number in range(200)]
+
+
+@pytest.mark.parametrize("written_off", [0, 0.5])
+def test_a_band_with_next_to_no_write_offs_takes_the_mean_of_jeffreys_beta(written_off):
+    book = filled(INVOICES, history=[["Current", 5000, written_off], ["Old", 1000, 300]])
+    assert problems_in(book) == []
+    assert book.get("ExpectedLoss") == pytest.approx(20_000 * stats.beta(0.5, 50.5).mean())
+    assert "raised to the least rate: 200" in summary(book)
+
+
+def test_a_row_that_is_a_whole_bands_total_is_not_taken_for_a_typical_loss():
+    book = filled([["All", "Current", 20_000, None, None]], history=[["Current", 5000, 0], ["Old", 1000, 100]])
+    assert book.get("ExpectedLoss") == pytest.approx(20_000 * stats.beta(0.5, 50.5).mean())
+
+
+@pytest.mark.parametrize(("invoices", "lost"), [(40, 2), (40_000, 2000)])
+def test_the_tail_allows_for_how_short_the_history_is(invoices, lost):
+    book = filled(INVOICES, history=[["Current", 100 * invoices, 100 * lost]])
+    random, trials = np.random.default_rng(0), 200_000
+    limits = stats.norm.ppf(random.beta(lost, invoices - lost, trials))
+    chances = stats.norm.cdf((limits - 0.15**0.5 * random.normal(size=trials)) / 0.85**0.5)
+    assert book.get("ExpectedLoss") == pytest.approx(1000)
+    assert book.get("TailLoss") == pytest.approx(np.quantile(100 * random.binomial(200, chances), 0.99), rel=0.07)

@@ -14,6 +14,7 @@ _SHOWN = 8
 _BARS = 30
 _ASSUMED_CORRELATION = 0.15
 _TABLE = "_xlpm.book"
+_NOT_SHOWN = ';;;"a distribution"'
 
 # fmt: off
 INPUTS = {
@@ -45,10 +46,11 @@ NOTES = {
     "each scenario, one common factor moves all borrowers (Vasicek's model). The scenarios are then mixed by weight.",
     "The correlation": "It is the asset correlation, between borrowers' normal scores. That between defaults is far "
     "lower: at a PD of 2%, an asset correlation of 30% is a default correlation of 6.5%.",
-    "Receivables": "A row with no PD loses its segment's past write-off rate, on average. A customer's rows default "
-    "together, with the one chance that keeps their expected loss.",
-    "When it misleads": "PD, LGD and exposure are taken as known, though recoveries fall in a downturn. Scenarios and "
-    "the common factor both stand for the economy, so wide scenarios want a lower correlation.",
+    "Receivables": "A row with no PD loses its segment's past write-off rate, on average. A segment with next to no "
+    "write-offs is given the least rate: half a typical loss. A short history widens the tail. A customer's rows "
+    "default together, with the one chance that keeps their expected loss.",
+    "When it misleads": "A PD or LGD that you give is taken as known, though recoveries fall in a downturn. Scenarios "
+    "and the common factor both stand for the economy, so wide scenarios want a lower correlation.",
     "No standard": "It claims no compliance with any accounting or capital standard. It has no staging or discounting.",
 }
 
@@ -82,12 +84,14 @@ def _weigh(tab: Workings) -> None:
     tab.step("AssumedCorrelation", "Asset correlation, if none is given", _ASSUMED_CORRELATION, PERCENT)
     used = "=IF(ISNUMBER(Correlation),Correlation,AssumedCorrelation)"
     tab.step("UsedCorrelation", "Asset correlation used", used, PERCENT)
+    widened = "=(UsedCorrelation+RateDoubt)/(1+RateDoubt)"
+    tab.step("TailCorrelation", "That, with the doubt about past rates", widened, PERCENT)
     fields = [
         Field("ScenarioNames", "Scenario"),
         Field("Weights", "Weight", number_format=PERCENT),
         Field("Factors", "Factor on PD"),
         Field("ScenarioMeans", "Expected loss"),
-        Field("ScenarioLosses", "Distribution", number_format="@"),
+        Field("ScenarioLosses", "Distribution", number_format=_NOT_SHOWN),
         Field("ScenarioTails", "Loss at the level", "=IF({Weights}=0,0,DIST_PERCENTILE({ScenarioLosses},Level))"),
     ]
     grid(tab, fields, [_scenario(number) for number in SCENARIOS])
@@ -95,7 +99,7 @@ def _weigh(tab: Workings) -> None:
     tab.section("The loss")
     tab.step("TotalExposure", "Exposure", "{" + tab.when_valid("SUM(Exposures)") + "}")
     tab.step("ExpectedLoss", "Expected loss", "=SUMPRODUCT(Weights,ScenarioMeans)")
-    tab.step("Loss", "Its distribution", "=DIST_MIX(ScenarioLosses,Weights)", ';;;"a distribution"')
+    tab.step("Loss", "Its distribution", "=DIST_MIX(ScenarioLosses,Weights)", _NOT_SHOWN)
     tab.step("TailLoss", "Loss at the level", "=DIST_PERCENTILE(Loss,Level)")
     tab.step("TailAverage", "Mean loss in the tail", "=TAIL_MEAN(Loss,Level)")
     for name, label, formula in [
@@ -117,7 +121,7 @@ def _scenario(number: int) -> dict[str, Content]:
     def weighted(expression: str) -> str:
         return "{" + Workings.when_valid(expression) + "}"
 
-    total = f"DIST_PORTFOLIO(INDEX({_TABLE},0,3),INDEX({_TABLE},0,2),UsedCorrelation)"
+    total = f"DIST_PORTFOLIO(INDEX({_TABLE},0,3),INDEX({_TABLE},0,2),TailCorrelation)"
     by_name = f"_xlfn.LET({_TABLE},EXPECTED_BY(Borrowers,Chances{number},Losses),{total})"
     return {
         "ScenarioNames": given('Scenarios[Scenario]&""', '""'),
@@ -204,6 +208,11 @@ def _summarise(page: Summary, tab: Workings) -> None:
     page.sentence(
         '=IF(NoPDCount=0,"","Rows at past write-off rates: "&FIXED(NoPDCount,0)&". ")'
         '&IF(NoLGDCount=0,"","Rows with no LGD, taken as 100%: "&FIXED(NoLGDCount,0)&". ")'
+    )
+    page.sentence(
+        '=IF(TailCorrelation-UsedCorrelation<0.5%,"","Doubt about those rates lifts the correlation to "'
+        '&ROUND(100*TailCorrelation,0)&"%. ")'
+        '&IF(RaisedCount=0,"","Rows raised to the least rate: "&FIXED(RaisedCount,0)&".")'
     )
     page.sentence(
         '=IF(NoNameCount=0,"","Rows with no Name, taken as separate borrowers: "&FIXED(NoNameCount,0)&". ")'

@@ -3,7 +3,7 @@
 from xlfuncs.reports.parts import rules
 from xlfuncs.reports.parts.data import Column, Data
 from xlfuncs.reports.parts.samples import sample
-from xlfuncs.reports.parts.styles import GENERAL, PERCENT
+from xlfuncs.reports.parts.styles import AMOUNT, GENERAL, PERCENT
 from xlfuncs.reports.parts.workings import Workings
 
 SCENARIOS = range(1, 6)
@@ -110,6 +110,10 @@ def read(tab: Workings) -> None:
         # SUMIFS would read a band such as >90 as a condition.
         return f"MMULT(--(PastSegments=TRANSPOSE(PastSegments)),IF(ISNUMBER(History[{column}]),History[{column}],0))"
 
+    # A segment's history is worth as many trials as its balances hold typical losses. With none written off, the
+    # mean of Jeffreys' Beta is half a loss in one trial more, and no segment is given less than that.
+    least = "TypicalLoss/2/(PastBalances+TypicalLoss)"
+    rates = f"IF(PastBalances>0,IF(SeenRates<{least},{least},SeenRates),-1)"
     found = "_xlfn.XLOOKUP(Segments,PastSegments,SegmentRates,-1)"
     severity = "IF(ISNUMBER(Data[PD])+(PastRates<GivenLGDs),GivenLGDs,PastRates)"
     chance = "IF(ISNUMBER(Data[PD]),Data[PD],IF(PastRates>0,PastRates/Severities,0))"
@@ -119,7 +123,9 @@ def read(tab: Workings) -> None:
         ("Exposures", "Exposure, without credit balances", "IF(Data[Exposure]>0,Data[Exposure],0)"),
         ("PastSegments", "Segments of the history", named("History[Segment]", '"No segment"')),
         ("PastBalances", "Their balances", summed("Balance")),
-        ("SegmentRates", "Their write-off rates", f"IF(PastBalances>0,{summed('WrittenOff')}/PastBalances,-1)"),
+        ("SeenRates", "Their write-off rates", f"IF(PastBalances>0,{summed('WrittenOff')}/PastBalances,-1)"),
+        ("SegmentRates", "Those rates, at least half a typical loss", rates),
+        ("Unrated", "Exposure that has no PD", "IF(ISNUMBER(Data[PD]),0,Exposures)"),
         ("PastRates", "Each row's write-off rate, or -1", found),
         ("GivenLGDs", "LGD, or else 100%", "IF(ISNUMBER(Data[LGD]),Data[LGD],1)"),
         ("Severities", "LGD, at least the write-off rate", severity),
@@ -132,3 +138,34 @@ def read(tab: Workings) -> None:
         tab.named_list(f"Chances{number}", f"PD in scenario {number}", f"IF((Chances=1)+({raised}>1),1,{raised})")
     weighted = "+".join(f"INDEX(Weights,{number})*Chances{number}" for number in SCENARIOS)
     tab.named_list("LossRates", "Weighted loss per unit of exposure", f"ROUND(Severities*({weighted}),12)")
+    _doubt_rates(tab)
+
+
+def _doubt_rates(tab: Workings) -> None:
+    """Work out how little the history says of its rates, as a variance of the borrowers' normal scores.
+
+    Each segment's rate has a Beta's variance. RateDoubt is the variance of one common shift in the scores that would
+    leave the expected loss as uncertain as the segments' rates together do (the delta method).
+    """
+    tab.section("How well the history tells its rates")
+
+    def step(name: str, label: str, expression: str, number_format: str = AMOUNT) -> None:
+        tab.step(name, label, "{=IF(SUM(Unrated)=0,0," + expression + ")}", number_format)
+
+    # Large rows count for more (Kish, 1965). A row may be a whole band's total, so past write-offs cap the size.
+    step("RowLoss", "Typical loss on a row with no PD", "SUMPRODUCT(Unrated,Unrated*GivenLGDs)/SUM(Unrated)")
+    written_off = 'IF(SUM(History[WrittenOff])>0,SUM(History[WrittenOff])/COUNTIF(History[WrittenOff],">0"),RowLoss)'
+    step("TypicalLoss", "That, at most the mean past write-off", f"MIN(RowLoss,{written_off})")
+    raised = "_xlfn.XLOOKUP(Segments,PastSegments,SegmentRates-SeenRates,0)>0"
+    step("RaisedCount", "Rows whose rate was raised", f"SUMPRODUCT((Unrated>0)*({raised}))", "#,##0")
+    tab.named_list("Bands", "Exposure with no PD, by segment", "EXPECTED_BY(Segments,1,Unrated)")
+    held = "_xlfn.XLOOKUP(Segments,INDEX(Bands,0,1),INDEX(Bands,0,2),0)"
+    trials = "_xlfn.XLOOKUP(Segments,PastSegments,PastBalances,0)/TypicalLoss"
+    variance = f"IF(TypicalLoss=0,0,SUMPRODUCT(Unrated*(Chances<1)*{held}*PastRates*(1-PastRates)/({trials}+2)))"
+    tab.step(
+        "RateVariance", "Variance of the expected loss", "{" + tab.when_valid(f"IF(SUM(Unrated)=0,0,{variance})") + "}"
+    )
+    density = "IF(Chances*(1-Chances)>0,_xlfn.NORM.S.DIST(_xlfn.NORM.S.INV(Chances),FALSE),0)"
+    slope = f"IF(RateVariance=0,0,SUMPRODUCT(Losses*{density}))"
+    tab.step("ScoreSlope", "Its rise for a shift of 1 in the scores", "{" + tab.when_valid(slope) + "}")
+    tab.step("RateDoubt", "Variance of that shift", "=IF(ScoreSlope=0,0,RateVariance/ScoreSlope^2)", "0.0000")
