@@ -165,6 +165,11 @@ class Book:
             # It is ours again only once it has finished, since an interrupt leaves it half done.
             calculation, self._calculation = self._calculation or self._new_calculation(), None
             done = calculate_all(calculation, run_as_batch=run_as_batch)
+            if tables := ", ".join(table.name for table in done.stale.tables):
+                raise InputError(
+                    f"Power Query loads the table {tables} of {self.name} from cells that have changed, and only Excel"
+                    " can load it again. Make the change in Excel and use Refresh All, or use formulas for the query."
+                )
             if done.stale.caches:
                 done.problems += with_pivots_emptied(self.package, self.model, done).problems
             self._calculation, self._results = calculation, done
@@ -181,7 +186,9 @@ class Book:
         return spare if spare and spare.move_to(self.model) else Calculation(self.model, self._bindings)
 
     def _value_at(self, place: Place) -> Value:
-        """What was typed in needs no calculation, unless it is a pivot table's figure."""
+        """What was typed in needs no calculation, unless it is a pivot table's figure or a query's."""
+        if any(each.sheet == place[0] and each.area.holds(*place[1:]) for each in self.model.loaded_tables):
+            self.results()  # which refuses one that is out of date
         pivots = self.model.pivots
         if pivots and any(pivot.holds(place) for pivot in pivots) and place in self.results().stale.cells:
             return FormulaError(code="#NAME?")

@@ -100,6 +100,19 @@ class Pivot:
         return [(self.sheet, *position) for area in self.areas for position in area.positions()]
 
 
+@dataclass(frozen=True)
+class LoadedTable:
+    """A table that Power Query loads from other cells of the workbook. Its rows are stored as if typed."""
+
+    name: str
+    sheet: int
+    area: Area
+    sources: tuple[tuple[int, Area], ...]  # each with its sheet
+
+    def cells(self) -> list[Place]:
+        return [(self.sheet, *position) for position in self.area.positions()]
+
+
 @dataclass
 class Model:
     sheets: list[Sheet]
@@ -110,6 +123,7 @@ class Model:
     macros: frozenset[str] = frozenset()  # the workbook's own VBA functions, in capitals
     pivots: list[Pivot] = field(default_factory=list)
     pivot_caches: list[PivotCache] = field(default_factory=list)  # with those that no pivot table uses
+    loaded_tables: list[LoadedTable] = field(default_factory=list)
     file_name: str = ""  # with no folder
     active_sheet: int = 0  # the one that was showing when the file was saved
     date1904: bool = False

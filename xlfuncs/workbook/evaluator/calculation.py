@@ -1,6 +1,6 @@
 """One workbook in calculation: loaded once, and then changed and recalculated as often as needed."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import compress
@@ -254,7 +254,7 @@ class Calculation:
         """
         is_typed = key not in self.formulas and key not in self.spills.anchors and key not in self.data_tables
         has_history = self.spills.blocked or self.failures.causes or self.circles.members or self.data_tables
-        if not is_typed or has_history or self.model.pivots:
+        if not is_typed or has_history or self.model.pivots or self.model.loaded_tables:
             return False
         sheet, row, column = place_of(key)
         self.put({key: self.model.sheets[sheet].values.get((row, column))}, self._volatile)
@@ -296,12 +296,21 @@ class Calculation:
         It raises NotCalculated, or Lost if it reads a cell that cannot be calculated.
         """
         with self.running():
-            self.store.active.append(key)
+            return self.compiled(node, key)()
+
+    def compiled(self, node: Bound, key: int) -> Callable[[], Operand]:
+        """Return a function that does `evaluate` each time that it is called, within `running`."""
+        code, active = self._interpreter.compile(node), self.store.active
+
+        def evaluate() -> Operand:
+            active.append(key)
             try:
-                operand: Operand = self._interpreter.compile(node)(key, ())
+                operand: Operand = code(key, ())
             finally:
-                self.store.active.clear()
-        return operand
+                active.clear()
+            return operand
+
+        return evaluate
 
     def read_unusual(self, key: int, state: Pending) -> Any:
         anchor = self.spills.anchors.get(key, key)

@@ -17,7 +17,8 @@ from xlfuncs.workbook.xlsx.external_links import external_links
 from xlfuncs.workbook.xlsx.macros import macro_functions
 from xlfuncs.workbook.xlsx.markup import attributes, is_on
 from xlfuncs.workbook.xlsx.package import Package, prefix_of
-from xlfuncs.workbook.xlsx.pivots.reading import read_pivots
+from xlfuncs.workbook.xlsx.pivots.reading import read_loaded_tables, read_pivots
+from xlfuncs.workbook.xlsx.queries import Queries
 from xlfuncs.workbook.xlsx.rich_errors import error_marks
 
 _AT_RISKS_SHEET = re.compile(r"RiskSerializationData\d*|rsklibSimData")
@@ -126,7 +127,9 @@ class _Reader:
                     sheet.formulas, sheet.stored, sheet.slots = {}, {}, []
                 for part in package.related(sheet.part, "table").values():
                     self._read_table(number, part)
-        model.pivot_caches, model.pivots = read_pivots(package, main, model)
+        queries = Queries(package, main)
+        model.pivot_caches, model.pivots = read_pivots(package, main, queries, model)
+        model.loaded_tables = read_loaded_tables(package, queries, model)
 
     def _count(self, cells: int) -> None:
         self.cells += cells

@@ -1,21 +1,42 @@
-"""Where a workbook's pivot tables stand, and which cells they summarise."""
+"""Where a workbook's pivot tables and the tables that queries load stand, and which cells they come from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from xml.etree.ElementTree import Element
 
 from xlfuncs.workbook.addresses import WHOLE_SHEET, Area, quoted
-from xlfuncs.workbook.model import MAX_CELLS, Model, Pivot, PivotCache
+from xlfuncs.workbook.model import MAX_CELLS, LoadedTable, Model, Pivot, PivotCache
 from xlfuncs.workbook.parser.ast import Call, Constant, Name, Node, Reference
 from xlfuncs.workbook.parser.parser import Unreadable, parse
 from xlfuncs.workbook.parser.targets import find_area
 from xlfuncs.workbook.xlsx import markup
 from xlfuncs.workbook.xlsx.markup import is_on
 from xlfuncs.workbook.xlsx.package import Package
+from xlfuncs.workbook.xlsx.queries import ANY, Queries
 
 _DATA_MODEL_LINK = "_XLCN."  # starts the hidden name of each range that the Data Model has loaded
 
 
-def read_pivots(package: Package, main: str, model: Model) -> tuple[list[PivotCache], list[Pivot]]:
+def read_loaded_tables(package: Package, queries: Queries, model: Model) -> list[LoadedTable]:
+    return [
+        LoadedTable(table.name, table.sheet, table.area, sources)
+        for table in (model.tables.values() if queries.stores else ())
+        for part in package.related(table.part, "queryTable").values()
+        if part in package.parts
+        if (sources := _queried(model, queries.read_through(package.tree(part).get("connectionId"))))
+    ]
+
+
+def _queried(model: Model, names: Set[str]) -> tuple[tuple[int, Area], ...]:
+    """Return the cells of the tables and names that a query reads. It cannot see Excel's own names."""
+    if ANY in names:
+        names = {*model.tables, *(name for _, name in model.names if not name.startswith("_XL"))}
+    known = {*model.tables, *(name for _, name in model.names)}
+    parts = (name.rpartition("!") for name in sorted(names))  # A sheet's own name is read as Sheet!Name.
+    scoped = ((name, model.sheet_numbers.get(sheet.strip("'"))) for sheet, _, name in parts if name in known)
+    return tuple(cells for name, sheet in scoped for cells in _named(model, name, sheet))
+
+
+def read_pivots(package: Package, main: str, queries: Queries, model: Model) -> tuple[list[PivotCache], list[Pivot]]:
     def present(holder: str, kind: str) -> list[str]:
         return [part for part in package.related(holder, kind).values() if part in package.parts]
 
@@ -27,7 +48,7 @@ def read_pivots(package: Package, main: str, model: Model) -> tuple[list[PivotCa
     ]
     parts = dict.fromkeys([*present(main, "pivotCacheDefinition"), *(cache for _, _, cache in tables)])
     roots = {part: package.tree(part) for part in parts}
-    caches = {part: PivotCache(part, tuple(_sources(root, model))) for part, root in roots.items()}
+    caches = {part: PivotCache(part, tuple(_sources(root, queries, model))) for part, root in roots.items()}
     pivots = []
     for number, part, cache in tables:
         root = package.tree(part)
@@ -52,7 +73,9 @@ def _areas(table: Element) -> tuple[Area, Area | None]:
     return area, WHOLE_SHEET.overlap(Area.sized(area.top - 1 - down, area.left, down, width))
 
 
-def _sources(cache: Element, model: Model) -> Iterator[tuple[int, Area]]:
+def _sources(cache: Element, queries: Queries, model: Model) -> Iterator[tuple[int, Area]]:
+    for source in cache.iterfind("{*}cacheSource[@type='external']"):
+        yield from _queried(model, queries.read_through(source.get("connectionId")))
     if cache.find("{*}cacheHierarchies") is not None:
         for scope, name in model.names:
             if name.startswith(_DATA_MODEL_LINK):
