@@ -168,3 +168,10 @@ def test_the_rate_of_a_long_daily_loan_allows_for_its_balloon(gives):
     growth = 1.0005**3650
     payment = (100_000 * growth - 40_000) * 0.0005 / (growth - 1)
     assert gives(f"RATE(3650,{-payment},100000,-40000)") == pytest.approx(0.0005)
+
+
+@pytest.mark.parametrize("due", [0, 1])
+@pytest.mark.parametrize(("periods", "payment", "loan"), [(10, 1200, 2000), (3300, 200, 8000)])
+def test_a_rate_that_excel_gives_up_on_repays_the_loan(gives, periods, payment, loan, due):
+    rate = gives(f"RATE({periods},{-payment},{loan},0,{due})")
+    assert sum(payment * (1 + rate) ** (due - period) for period in range(1, periods + 1)) == pytest.approx(loan, 1e-10)

@@ -78,6 +78,15 @@ def test_a_plain_formula_spills_unless_excel_linked_its_call(formula, cells):
         assert [calculated.get("A1"), calculated.get("A2")] == cells
 
 
+@pytest.mark.parametrize(("link", "cells"), [("[1]!", [4, None]), ("", [4, 5])])
+@pytest.mark.parametrize("formula", ["=Gaps", "=Outer", "=GapsOf({5;7})"])
+def test_a_call_in_a_defined_name_spills_as_it_would_in_the_cell(formula, link, cells):
+    names = {"Gaps": f"{link}RESIDUALS({{5;7}},{{1;2}})", "Outer": "Gaps*1"}
+    names["GapsOf"] = f"_xlfn.LAMBDA(_xlpm.x,{link}RESIDUALS(_xlpm.x,{{1;2}}))"
+    book = Book(linked_book([formula], ["xlfuncs.xlam"], **names), "book.xlsx")
+    assert (book.calculate(), [book.get("A1"), book.get("A2")]) == ([], cells)
+
+
 def test_a_simulation_draws_only_for_our_own_uncertain(tmp_path):
     formulas = ['=[1]!UNCERTAIN("Normal(0, 1)")', "=[1]!OUTCOME(A1*2)"]
     for name in ("xlfuncs", "Stats"):

@@ -223,9 +223,12 @@ class _Binding:
             except Unreadable as error:
                 named.operand = unreadable(type(error)(f"it uses the name {name}, and {error}"), True).tree
             named.form, named.calls_udf = named.operand.form, inner.calls_udf
+            named.calls_through_link = inner.calls_through_link
             names[key] = named.operand if isinstance(named.operand, Ref | Literal) else named
         found = names[key]
-        self.calls_udf |= type(found) is NamedFormula and found.calls_udf
+        if type(found) is NamedFormula:
+            self.calls_udf |= found.calls_udf
+            self.calls_through_link |= found.calls_through_link
         return found
 
     def function_as_lambda(self, name: str) -> Bound:

@@ -150,6 +150,7 @@ class NamedFormula(_OneOperand):
 
     name: str
     calls_udf: bool = False
+    calls_through_link: bool = False
 
 
 @dataclass(slots=True, eq=False)
