@@ -61,8 +61,8 @@ def test_a_rare_risk_leads_the_tornado_with_its_share(simulated):
     fire, works = after(tab, "Input", 2)
     assert (fire[0].split(":")[0], works[0].split(":")[0]) == ("Fire", "Works")
     assert fire[1] == pytest.approx(-8, abs=1)
-    assert fire[2] == pytest.approx(92, rel=0.1)  # the bin at the risk's edge holds trials without it too
-    assert [fire[3], works[3]] == pytest.approx([736 / 836, 100 / 836], abs=0.05)
+    assert fire[2] == pytest.approx(92, abs=2)
+    assert [fire[3], works[3]] == pytest.approx([736 / 836, 100 / 836], abs=0.02)
 
 
 def test_a_row_of_periods_is_one_page_with_a_fan(simulated):

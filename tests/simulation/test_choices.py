@@ -71,6 +71,24 @@ def test_each_combination_is_the_model_with_its_options_typed_in(formula):
     assert done.outcomes[0].values.tolist() == done.comparison.outcomes[0].values[2].tolist()
 
 
+def test_simtables_are_taken_in_step():
+    cells = {"A1": X, "B1": "=RiskSimtable({10,12,12})", "B2": "=CHOICE({0,1})", "C1": "=OUTCOME(B1*B3+B2+0*A1)"}
+    done = run(model(B3="=RiskSimtable({100,90,70})", **cells), 20).comparison
+    scenarios = (10, 100), (12, 90), (12, 70)
+    assert done.combinations == [(price, more, units) for price, units in scenarios for more in (0, 1)]
+    assert done.outcomes[0].values[:, 0].tolist() == [1000, 1001, 1080, 1081, 840, 841]
+    with pytest.raises(InputError, match="3 in S!B1, 2 in S!B3"):
+        run(model(B3="=RiskSimtable({100,90})", **cells), 20)
+
+
+@pytest.mark.parametrize(("sd", "spread"), [("0", 0), ("B1", 0), ("B2", 2), ("0*A1", 0), ("2+0*A1", 2)])
+def test_a_draw_with_no_spread_shows_its_static_value_at_rest(sd, spread):
+    book = model(A1=X, B1=[0, 2], C1=f"=RiskOutput()+RiskNormal(5,{sd},RiskStatic(7))")
+    (outcome,) = run(book, 200).outcomes
+    assert book.get("C1") == 7
+    assert (outcome.values.mean(), outcome.values.std()) == pytest.approx((5, spread), abs=0.05)
+
+
 def test_a_range_stays_at_its_base_and_a_base_need_not_be_listed():
     done = run(model(A1=X, B1='=CHOICE("100 to 300",,170)', C1="=OUTCOME(0*A1+B1+CHOICE({1,2},,7))"), 20)
     assert done.comparison.outcomes[0].values[:, 0].tolist() == [171, 172]

@@ -26,12 +26,12 @@ def test_shares_match_ishigamis_indices(trials, seed):
     assert all(share < 0.01 for _, share in idle)
 
 
-@pytest.mark.parametrize("chance", [0.08, 0.013, 0.005, 0.001])
+@pytest.mark.parametrize("chance", [0.08, 0.013, 0.005, 0.001, 0.0003, 0.0001])
 def test_a_rare_risk_has_its_share_and_its_bar_reaches_its_cost(chance):
     sd = 10_000 * np.sqrt(chance * (1 - chance)) / 3  # a ninth of the risk's variance
     inputs = [f'=UNCERTAIN("Discrete(0: {1 - chance}, 10000: {chance})","risk",0)', *draws(f"Normal(0, {sd})", "n")]
     (outcome,) = run(model(A1=inputs, B1="=OUTCOME(A1+A2)")).outcomes
-    assert shares(outcome) == pytest.approx({"risk": 0.9, "n": 0.1}, abs=0.04)
+    assert shares(outcome) == pytest.approx({"risk": 0.9, "n": 0.1}, abs=0.01)
     assert outcome.drivers[0][2:] == pytest.approx((0, 10_000), abs=800)
 
 
@@ -85,3 +85,22 @@ def test_wild_trials_give_no_share_to_idle_inputs():
     values = np.array([streams[0] > 0.999, (1 - streams[0]) ** -0.7], float)
     for found in variance_shares(streams.__getitem__, values, dict.fromkeys(range(300), 0b11)):
         assert [each.draw for each in found if each.share >= 0.01] == [0]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"C1": "=CORRELATE(A1:A2,0.6)"}, {"B2": "=CHOICE({0; 1})"}, {"B2": "=0*OFFSET(C1,ABS(A2),0)"}],
+    ids=["arrays", "correlated", "choice", "recalculated"],
+)
+def test_an_input_that_makes_the_extreme_trials_has_all_their_variance(more):
+    book = model(A1=draws("Normal(0, 1)", "ab"), B1="=OUTCOME(EXP(3*A1)+A2+B2*A2^9)", **more)
+    (outcome,) = run(book, 1000).outcomes
+    assert np.sort((outcome.values - outcome.values.mean()) ** 2)[-2:].sum() > 0.5 * 1000 * outcome.values.var()
+    assert shares(outcome)["a"] == pytest.approx(1, abs=0.01)
+
+
+def test_extreme_trials_that_two_inputs_make_together_go_to_neither():
+    """For exp(a + b), each share is (e - 1) / (e^2 - 1)."""
+    book = model(A1=draws("Normal(0, 1)", "ab"), B1="=OUTCOME(EXP(A1+A2))")
+    found = [shares(run(book, seed=seed).outcomes[0])["a"] for seed in range(10)]
+    assert np.mean(found) == pytest.approx(1 / (np.e + 1), abs=0.03)

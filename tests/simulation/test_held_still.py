@@ -5,7 +5,7 @@ import io
 import pytest
 import xlsxwriter
 
-from tests.simulation.models import X, model
+from tests.simulation.models import X, model, ran_as_arrays
 from xlfuncs.errors import InputError
 from xlfuncs.simulation import run
 from xlfuncs.workbook import Book
@@ -175,3 +175,49 @@ def test_a_lookup_may_pass_over_a_column_of_distributions(lookup):
 def test_a_distribution_that_is_looked_up_may_be_drawn_from():
     mean = mean_of("=SUM(A1, UNCERTAIN(E1))", E1="=VLOOKUP(A1, F1:H2, 2)", **PRICES | {"G1": "Normal(10, 1)"})
     assert mean == pytest.approx(2 + 0.75 * 10 + 0.25 * 1050, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    [
+        "OFFSET(G1, --(A1 > 2.98), 0)",
+        'INDIRECT("G" & 1 + (A1 > 2.98))',
+        "CHOOSE(1 + (A1 > 2.98), G1, G2)",
+        "INDEX(F1:H2, 1 + (A1 > 2.98), 2 + (A1 < 1.5))",
+        "XLOOKUP(2.5 * (A1 > 2.98), F1:F2, G1:G2)",
+        "INDEX(SORT(F1:G2, 1, IF(A1 > 2.98, -1, 1)), 1, 2)",
+        "IFERROR(SQRT(2.98 - A1), G2)",
+        'IF(A1 > 2.98, "PERT(900, 1000, 1400)", 0)',
+        "IF(A1 > 2.98, DIST_PERT(900, 1000, 1400 + A1), 0)",
+    ],
+)
+@pytest.mark.parametrize("total", ["=SUM(A1, E2)", "=A1 + IFERROR(1 * {}, 0)", '=SUMIF(F1:F2, ">0", E1:E2)'])
+def test_a_distribution_is_refused_by_whatever_route_it_reaches_a_total_in_one_trial_of_100(lookup, total):
+    with pytest.raises(InputError, match=r"a distribution, PERT\(900.*UNCERTAIN"):
+        mean_of(total.format(lookup), E2=f"={lookup}", **PRICES)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "=IF(ISNUMBER(E1), E1 * 1, 10)",
+        "=IFS(A1 >= 2.5, 10, E1 * 1 > 0, E1 * 1)",
+        "=SWITCH(A1 >= 2.5, TRUE, 10, E1 * 1)",
+        "=CHOOSE(1 + (A1 >= 2.5), SUM(E1), 10)",
+        "=LET(r, E1:E2, SUM(IF(ISNUMBER(r), r * 1, 5 + 5 * ISTEXT(r)))) - 5",
+        "=IF(A1 < 2.5, SUM(E1:E2), 10)",
+        "=1 * VLOOKUP(A1 / 2, F1:H2, 2)",
+        "=SUMIF(F1:F2, 0 * A1, G1:G2)",
+    ],
+)
+@pytest.mark.parametrize("slowly", ["", " + 0 * OFFSET(F1, A1, 0)"])
+def test_a_distribution_that_no_trial_takes_for_a_number_runs(formula, slowly):
+    book = model(A1=X, D1=formula + slowly, E1="=VLOOKUP(A1, F1:H2, 2)", E5="=SUM(E1)", **PRICES)
+    done = run(book, 40, outcomes=["D1"])
+    assert set(done.outcomes[0].values) == {10}
+    assert slowly or ran_as_arrays(" ".join(done.notes))
+
+
+def test_a_distribution_that_one_option_brings_into_a_total_is_refused():
+    with pytest.raises(InputError, match="holds a distribution"):
+        mean_of("=SUM(A1, E1)", E1="=OFFSET(G1, CHOICE({0; 1}), 0)", **PRICES)

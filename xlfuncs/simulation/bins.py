@@ -13,7 +13,7 @@ TAIL = 0.1
 _FEWEST_TRIALS = 2  # in a bin, since one trial cannot tell the input's effect from chance
 _WIDTH = 12.0
 """A bin's width in log odds, times the root of the trials. At 10,000, the middle bins hold 3% of the trials each."""
-_NARROWEST = 0.08  # in log odds. A step inside such a bin loses at most 2% of its share.
+_NARROWEST = 0.08  # in log odds
 
 
 class Bins:

@@ -9,7 +9,7 @@ from xlfuncs.cells.values import Value
 from xlfuncs.errors import FormulaError, InputError
 from xlfuncs.formulas import find
 from xlfuncs.formulas.arguments.cells import Grid
-from xlfuncs.formulas.arguments.options import read_options
+from xlfuncs.formulas.arguments.options import read_options, read_values
 from xlfuncs.simulation.base_case import BaseCase, Site
 from xlfuncs.simulation.draws import Target
 from xlfuncs.simulation.labels import Labels, as_label
@@ -18,6 +18,7 @@ from xlfuncs.simulation.parts import Parts
 from xlfuncs.workbook.addresses import Place
 from xlfuncs.workbook.evaluator.keys import key_of
 from xlfuncs.workbook.model import Formula, Model
+from xlfuncs.workbook.parser.atrisk_draws import Mapped
 
 CHOICE = "CHOICE"
 _NAME_SLOT = 1
@@ -38,6 +39,7 @@ class Choice(NamedTuple):
     step: float | None = None  # from `low`. With none, any number between the bounds will do.
     call: int = 0  # among its cell's calls of CHOICE
     address: str = ""
+    scenarios: tuple[Value, ...] = ()  # of a RiskSimtable: its value in each of @RISK's simulations, with repeats
 
     @property
     def site(self) -> Target:
@@ -81,20 +83,22 @@ def find_choices(parts: Parts, marks: Marks, labels: Labels, changing: Sequence[
                     f"The CHOICE in {address} depends on a draw or on another CHOICE, but its options and base are"
                     " fixed before any trial. Give it fixed ones, and cap the result in another cell with MIN or IF."
                 )
-        choice = given.get(site.place) or _read(parts.base, site.place, arguments)
+        choice = given.get(site.place) or _read(parts.base, site.place, arguments, isinstance(call, Mapped))
         found.append(choice._replace(call=number, address=address))
     names = labels.distinct([(choice.place, choice.label) for choice in found])
     return [choice._replace(label=name) for choice, name in zip(found, names, strict=True)]
 
 
-def _read(base: BaseCase, place: Place, arguments: Sequence[Site]) -> Choice:
+def _read(base: BaseCase, place: Place, arguments: Sequence[Site], is_simtable: bool) -> Choice:
     given = base.values(arguments)
     try:
         shown = find(CHOICE).call([rows[0][0] if len(rows) == len(rows[0]) == 1 else rows for rows in given])
         if isinstance(shown, FormulaError):
             raise shown
-        options = read_options(Grid([cell for row in given[0] for cell in row], len(given[0]), len(given[0][0])))
+        listed = Grid([cell for row in given[0] for cell in row], len(given[0]), len(given[0][0]))
+        options = read_options(listed)
     except FormulaError as error:
         raise InputError(f"The CHOICE in {base.model.address(place)}: {error.message or error.code}") from None
     name = as_label(given[_NAME_SLOT][0][0]) if len(given) > _NAME_SLOT else ""
-    return Choice(name, place, cast(Value, shown), *options)
+    scenarios = tuple(read_values(listed, "options")) if is_simtable else ()
+    return Choice(name, place, cast(Value, shown), *options, scenarios=scenarios)

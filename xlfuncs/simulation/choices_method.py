@@ -29,13 +29,18 @@ class Combinations(NamedTuple):
     @classmethod
     def of(cls, choices: Sequence[Choice]) -> "Combinations":
         listing = [choice for choice in choices if len(choice.options) > 1]
-        if (count := math.prod(len(choice.options) for choice in listing)) > MAX_COMBINATIONS:
+        factors = _factors(listing)
+        if (count := math.prod(map(len, factors))) > MAX_COMBINATIONS:
             named = ", ".join(f"{each.label} ({len(each.options):,}, in {each.address})" for each in listing[:5])
             raise InputError(
                 f"The options of {named}{' and others' * (len(listing) > 5)} make {count:,} combinations, and a"
                 f" simulation compares up to {MAX_COMBINATIONS:,}. List fewer, or search them with xlfuncs optimize."
             )
-        return cls(listing, [*product(*(each.options for each in listing))], tuple(each.base for each in listing))
+        merged = (
+            {at: value for setting in settings for at, value in setting.items()} for settings in product(*factors)
+        )
+        listed = [tuple(case[at] for at in range(len(listing))) for case in merged]
+        return cls(listing, listed, tuple(each.base for each in listing))
 
     @property
     def base(self) -> int:
@@ -50,6 +55,26 @@ class Combinations(NamedTuple):
 
     def chosen(self, case: Candidate) -> Chosen:
         return {choice.site: value for choice, value in zip(self.choices, case, strict=True)}
+
+
+def _factors(choices: Sequence[Choice]) -> list[list[dict[int, Value]]]:
+    """Return the lists of settings to combine. A setting has the values of some choices, by their positions.
+
+    Each CHOICE is a list of its own. All the RiskSimtables are one, since @RISK takes their values in step.
+    """
+    tables = {at: choice for at, choice in enumerate(choices) if choice.scenarios}
+    factors = {at: [{at: each} for each in choice.options] for at, choice in enumerate(choices) if at not in tables}
+    if len({len(choice.scenarios) for choice in tables.values()}) > 1:
+        sizes = ", ".join(f"{len(choice.scenarios):,} in {choice.address}" for choice in tables.values())
+        raise InputError(
+            f"The lists of RiskSimtable are taken in step, but differ in length: {sizes}. Give each one value for"
+            " every simulation, or use CHOICE to compare every combination."
+        )
+    if tables:
+        rows = zip(*(choice.scenarios for choice in tables.values()), strict=True)
+        distinct = {(row, *map(type, row)): row for row in rows}  # TRUE is not 1.
+        factors[min(tables)] = [dict(zip(tables, row, strict=True)) for row in distinct.values()]
+    return [factors[at] for at in sorted(factors)]
 
 
 class _Sweep(NamedTuple):
@@ -84,6 +109,9 @@ class ComparingMethod(Method):
     def __init__(self, plan: Plan, combinations: Combinations) -> None:
         super().__init__(plan, combinations.choices)
         self._combinations = combinations
+
+    def _at_base(self, program: Program) -> Program:
+        return Candidates(program, len(self._plan.found.draws)).alone(self._combinations.at_rest)
 
     def trials(self, draws: Hypercube, cluster: str | None, progress: Progress | None) -> Trials:
         plan, cases, chosen = self._plan, self._combinations.cases, self._combinations.chosen

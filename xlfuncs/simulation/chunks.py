@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlfuncs.engine.checks import Array
-from xlfuncs.simulation.draws import Source, Uniforms
+from xlfuncs.simulation.draws import Chunked, Uniforms
 from xlfuncs.workbook.addresses import Place
 from xlfuncs.workbook.vectorized.kernels import Mixed, numbers_of
 from xlfuncs.workbook.vectorized.kernels.values import Batch, is_numbers
@@ -58,18 +58,18 @@ def numbers(value: Batch, count: int) -> tuple[Array, Counter[str]]:
         return np.broadcast_to(cast(Array, value), count), Counter()
     found, errors = numbers_of(value, count)
     for truth in (False, True):
-        found[np.broadcast_to(_is(value, truth), count)] = truth
+        found[np.broadcast_to(where_is(value, truth), count)] = truth
     counts = Counter(errors)
     return found, counts + Counter({"#VALUE!": int(np.isnan(found).sum()) - counts.total()})
 
 
-def _is(value: Batch, truth: bool) -> NDArray[np.bool_] | bool:
+def where_is(value: Batch, truth: bool) -> NDArray[np.bool_] | bool:
     if isinstance(value, np.ndarray):
         return np.equal(value, truth)
     return value.where(lambda cell: cell is truth) if isinstance(value, Mixed) else value is truth
 
 
-def _run_chunk(runner: Runner, source: Source, start: int) -> tuple[int, Trials]:
+def _run_chunk(runner: Runner, source: Chunked, start: int) -> tuple[int, Trials]:
     stop = min(start + runner.chunk(source.trials), source.trials)
     targets, slow = runner.run(source.chunk(start, stop), stop - start)
     values, errors = zip(*(numbers(target, stop - start) for target in targets), strict=True)
@@ -81,7 +81,7 @@ def _run_job(job: _Job) -> list[tuple[int, Trials]]:
     return [_run_chunk(runner, source, start) for start in job.starts]
 
 
-def _chunks(runner: Runner, source: Source, cluster: str | None) -> Iterator[tuple[int, Trials]]:
+def _chunks(runner: Runner, source: Chunked, cluster: str | None) -> Iterator[tuple[int, Trials]]:
     """Yield each chunk's start and its trials, in any order. Unless the run is plainly long, the first is timed."""
     starts = range(0, source.trials, runner.chunk(source.trials))
     seconds = runner.seconds_a_trial * starts.step
@@ -106,7 +106,7 @@ def _chunks(runner: Runner, source: Source, cluster: str | None) -> Iterator[tup
         yield from chunks
 
 
-def run_all(runner: Runner, source: Source, cluster: str | None = None, progress: Progress | None = None) -> Trials:
+def run_all(runner: Runner, source: Chunked, cluster: str | None = None, progress: Progress | None = None) -> Trials:
     every, done = Trials(np.empty(0), [], {}), 0
     for start, trials in _chunks(runner, source, cluster):
         targets, count = trials.values.shape

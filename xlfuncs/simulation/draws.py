@@ -45,12 +45,16 @@ def draw_once(probability: float, distribution: Value | Rows, base: Value | Rows
     return cast(Value, to_cells(drawn(distribution, probability)))
 
 
-class Source(Protocol):
+class Chunked(Protocol):
+    """The probabilities of some trials, to be run a chunk at a time."""
+
     @property
     def trials(self) -> int: ...
 
     def chunk(self, start: int, stop: int) -> Uniforms: ...
 
+
+class Source(Chunked, Protocol):
     def each(self, chunks: Sequence[range]) -> Iterator[Moved]:
         """Yield the trials of some chunks, one at a time."""
 

@@ -1,10 +1,11 @@
 """The inputs that drive each outcome. A draw's probabilities are made again from its key, so no run stores them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from xlfuncs.engine.checks import Array
-from xlfuncs.simulation.draws import Hypercube, Uniforms
+from xlfuncs.simulation.draws import Chunked, Hypercube, Uniforms
 from xlfuncs.simulation.forecasts import Futures
+from xlfuncs.simulation.reruns import Reruns
 from xlfuncs.simulation.results import Driver, Input
 from xlfuncs.simulation.shares import trials_to_bin, variance_shares
 
@@ -16,9 +17,18 @@ def probabilities(draws: Hypercube, forecasts: Mapping[int, Futures], trials: in
 
 
 def find_drivers(
-    inputs: Sequence[Input], draws: Hypercube, forecasts: Mapping[int, Futures], values: Array, reach: Mapping[int, int]
+    inputs: Sequence[Input],
+    draws: Hypercube,
+    forecasts: Mapping[int, Futures],
+    values: Array,
+    reach: Mapping[int, int],
+    run: Callable[[Chunked], Array],
 ) -> list[list[Driver]]:
-    """Return each target's drivers. `reach` has, for each draw, a bit set for each target that reads it."""
+    """Return each target's drivers. `reach` has, for each draw, a bit set for each target that reads it.
+
+    `run` gives the targets in further trials.
+    """
     trials = trials_to_bin(draws.trials, reach)
-    shares = variance_shares(probabilities(draws, forecasts, trials), values[:, :trials], reach)
+    drawn = probabilities(draws, forecasts, trials)
+    shares = variance_shares(drawn, values[:, :trials], reach, lambda tails: run(Reruns(draws, trials, tails)))
     return [[Driver(inputs[draw], *figures) for draw, *figures in each] for each in shares]

@@ -1,6 +1,7 @@
 """How a model is run: as arrays that are checked against whole recalculations, or else by those alone."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import numpy as np
@@ -9,7 +10,7 @@ from xlfuncs.engine.checks import Array
 from xlfuncs.simulation import verify
 from xlfuncs.simulation.choices import Choice
 from xlfuncs.simulation.chunks import Progress, Trials, run_all
-from xlfuncs.simulation.draws import Hypercube, Source, Swings
+from xlfuncs.simulation.draws import Chunked, Hypercube, Source, Swings
 from xlfuncs.simulation.planning import Plan
 from xlfuncs.simulation.recalculate import Recalculation
 from xlfuncs.simulation.sensitivity import Tornado, batches
@@ -46,6 +47,16 @@ class Method:
             return trials
 
         return self._as_arrays(checked) or run_all(self._plan.scalar_model, draws, cluster, progress)
+
+    def rerun(self, source: Chunked) -> Array:
+        """Return the targets in a few more trials, by the method that the run settled on and with choices at base."""
+        if self._why_scalar is None and self._program:
+            with suppress(NeedsRecalculation):
+                return run_all(self._at_base(self._program), source).values
+        return run_all(self._plan.scalar_model, source).values
+
+    def _at_base(self, program: Program) -> Program:
+        return program
 
     def reach(self) -> dict[int, int]:
         """Return, for each draw, a bit for each target that it may move. Without arrays, that may be any of them."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Set
 from dataclasses import replace
+from operator import is_
 from typing import Any
 
 from xlfuncs.simulation.base_case import BaseCase
@@ -85,15 +86,6 @@ class Parts:
             return node.parts
         return test, *(node.parts[1:2] if answer else node.parts[2:])
 
-    def reachable(self, key: int) -> Iterator[Bound]:
-        """Yield each part of a cell's formula that some trial may calculate."""
-        waiting, seen = [self.tree(key)], set[Bound]()
-        while waiting:
-            if (node := waiting.pop()) not in seen:
-                seen.add(node)
-                yield node
-                waiting += self.live(node, key)
-
     def readers(self, cell: int) -> set[int]:
         """Return the formulas that read a cell itself."""
         return set(self.calculation.graph.search().readers(cell)) & self.calculation.formulas.keys()
@@ -150,7 +142,7 @@ def _inlined(node: Bound, scope: tuple[Bound, ...], entered: tuple[Bound, ...]) 
         entered = entered[:-1] if callee is not node.parts[at] else entered
     parts = tuple(_inlined(part, scope, entered) for part in node.parts)
     fields: dict[str, Any] = {"arguments": parts}
-    if not parts:
+    if all(map(is_, parts, node.parts)):
         return node
     if type(node) is bound.Binary:
         fields = {"left": parts[0], "right": parts[1]}

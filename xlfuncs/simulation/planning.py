@@ -11,7 +11,7 @@ from xlfuncs.simulation.base_case import BaseCase
 from xlfuncs.simulation.choices import CHOICE, Choice, choice_sites, find_choices, with_cells_as_choices
 from xlfuncs.simulation.draw_steps import Uncertain
 from xlfuncs.simulation.draws import Grids, Target
-from xlfuncs.simulation.forecasts import FORECAST, UncertainForecast
+from xlfuncs.simulation.forecasts import FORECAST, Endings, UncertainForecast
 from xlfuncs.simulation.held_still import refuse_fixed_samples, refuse_moving_correlations
 from xlfuncs.simulation.marks import Marks, calls_of
 from xlfuncs.simulation.other_add_ins import foreign_draws, unlocated_assumptions
@@ -20,7 +20,7 @@ from xlfuncs.simulation.parts import Parts
 from xlfuncs.simulation.rand import with_rand_as_draws
 from xlfuncs.simulation.recalculate import ScalarModel, StandIns, refusal
 from xlfuncs.simulation.separate_periods import ForecastTotals
-from xlfuncs.simulation.undrawn import refuse_undrawn
+from xlfuncs.simulation.undrawn import Watch, find_suspects
 from xlfuncs.workbook import Book
 from xlfuncs.workbook.addresses import Place
 from xlfuncs.workbook.evaluator.calculation import Calculation
@@ -87,15 +87,19 @@ class Plan:
         self.choices = find_choices(parts, self.marks, self.found.labels, changing)
         for choice in self.choices:
             self._refuse_unbound(choice.place, CHOICE)
-        refuse_undrawn(parts, drawing, self._first_that_matters)
+        suspects = find_suspects(parts, drawing)
+        self._checks = suspects.checks(parts)
+        Watch(self.calculation, self._checks, self._wanted).refuse_undrawn(self._checks)
+        suspects.formulas.intersection_update(self.varying)  # No trial changes the others.
         refuse_fixed_samples(parts, self._wanted)
         refuse_moving_correlations(parts, self.marks)
         self.notes = self._kept_values()
         refuse_drawn_targets(self.base, self.found.outcome_calls, self.varying)
         self.grids = self._grids("UNCERTAIN")
         self.forecasts = {target: grid[0][0] for target, grid in self._grids(FORECAST).items()}
+        sites = [each.site for each in self.choices]
         self.scalar_model = ScalarModel(
-            self.model, self.grids, self.forecasts, self.targets, self.base.wanted, [each.site for each in self.choices]
+            self.model, self.grids, self.forecasts, self.targets, self.base.wanted, suspects, sites
         )
 
     def refuse_certainty(self) -> None:
@@ -115,14 +119,14 @@ class Plan:
             CallSite(place, "UNCERTAIN", call): Uncertain(place, grid).steps
             for (place, call), grid in self.grids.items()
         }
-        first_calls: dict[bool, str] = {}
+        endings: Endings = {}
         for (place, call), draw in self.forecasts.items():
-            forecast = UncertainForecast(place, self.model.address(place), draw, first_calls)
+            forecast = UncertainForecast(place, self.model.address(place), draw, endings)
             answers[CallSite(place, FORECAST, call)] = forecast.steps
         for number, choice in enumerate(choices, len(self.found.draws)):
             answers[CallSite(choice.place, CHOICE, choice.call)] = partial(_parameter, number, choice.place)
         outputs = [place if call is None else CallSite(place, "OUTCOME", call) for place, call in self.targets]
-        program = compile_program(self.calculation, [], outputs, answers)
+        program = compile_program(self.calculation, [], outputs, answers, self._checks)
         program.arrays_of_caller = sum(len(group.draws) for group in self.found.groups)
         return program
 

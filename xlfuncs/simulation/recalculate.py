@@ -13,6 +13,8 @@ from xlfuncs.simulation.base_case import BaseCase
 from xlfuncs.simulation.choices import CHOICE, Chosen
 from xlfuncs.simulation.draws import Grids, Moved, Target, Uniforms, draw_once
 from xlfuncs.simulation.forecasts import FORECAST, Futures
+from xlfuncs.simulation.parts import Parts, among
+from xlfuncs.simulation.undrawn import Suspects, Watch
 from xlfuncs.workbook.addresses import Place
 from xlfuncs.workbook.evaluator.calculation import Calculation
 from xlfuncs.workbook.evaluator.data_tables import fill_data_tables
@@ -46,6 +48,7 @@ class ScalarModel(NamedTuple):
     forecasts: dict[Target, int]  # the draw of each call of UNCERTAIN_FORECAST
     targets: Sequence[Target]
     wanted: Collection[Place]  # the cells that the base case is calculated for
+    suspects: Suspects
     choices: Sequence[Target] = ()  # the calls of CHOICE
     cases: Sequence[Chosen] = ({},)  # A run gives all the targets for each of these in turn.
 
@@ -137,6 +140,10 @@ class Recalculation:
         self._marking = {key_of(*place) for place, call in scalar.targets if call is not None}
         sources = {*self._keys.values(), *(key_of(*place) for place, _ in scalar.choices)}
         self._varying = calculation.graph.reach(sources) | sources
+        self._checks = scalar.suspects.checks(Parts(base, self._varying))
+        self._watch = Watch(calculation, self._checks, {*self._wanted})
+        named = (area for key in self._checks for area in calculation.formulas[key].areas(*place_of(key)[1:]))
+        self._read_by_checks = {key for area in named for key in among(self._varying, *area)}
         self._rechosen: set[int] = set()  # the cells whose choice has changed since the last trial
         self._data_tables = base.data_tables
         if calculation.model.iterations:
@@ -177,7 +184,12 @@ class Recalculation:
         self._refuse_what_failed()
         pairs = zip(self._targets, self._wanted, strict=True)
         found = [calculation.value(key) if at[1] is None else stand_ins.marked.get(at, NA) for at, key in pairs]
-        return [NUM if unsettled else 0.0 if value is None else value for value in found]
+        found = [NUM if unsettled else 0.0 if value is None else value for value in found]
+        if calculated := {key for key in self._checks if type(values.get(key)) is not Pending}:
+            if unread := [key for key in self._read_by_checks if type(values.get(key)) is Pending]:
+                calculation.settle(unread)
+            self._watch.refuse_undrawn(calculated)
+        return found
 
     def _refuse_what_failed(self) -> None:
         calculation = self._calculation

@@ -64,7 +64,7 @@ def run(
     cases, reach = method.trials(draws, cluster, progress), method.reach()
     at_base = slice(combinations.base * len(plan.targets), (combinations.base + 1) * len(plan.targets))
     every = Trials(cases.values[at_base], cases.errors[at_base], cases.slow)
-    drivers = find_drivers(described, draws, forecasts, every.values, reach)
+    drivers = find_drivers(described, draws, forecasts, every.values, reach, method.rerun)
     swinging = _Swinging(book, outcomes, described)
 
     stored = atrisk_results.stored_statistics(book.model, plan.found.statistics)

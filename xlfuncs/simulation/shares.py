@@ -6,7 +6,7 @@ neither the number of bins nor one wild trial gives a share to an idle input.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,15 +14,17 @@ from numpy.typing import NDArray
 from scipy import special
 
 from xlfuncs.engine.checks import Array
-from xlfuncs.simulation.bins import TAIL, Bins, sums_by_bin
+from xlfuncs.simulation.bins import Bins, sums_by_bin
 from xlfuncs.simulation.draws import Uniforms
+from xlfuncs.simulation.effects import END_TRIALS, Effect
+from xlfuncs.simulation.reruns import REPEATS, Rerun, tail_of
 
 MOST_TRIALS = 100_000
 _USUAL_TRIALS, _FEWEST_TRIALS = 10_000, 1_000
 _MOST_DRAWN = 10_000_000  # probabilities that are made again, where the run is longer than usual
 _MOST_ADDED = 1_500_000_000  # trials, over all pairs of an input and an outcome that it reaches
 _FALSE_ALARM = 0.01  # the chance that any idle input is listed for an outcome
-_STANDARD_ERRORS = 1.5  # Two wild trials that fall in one bin by chance explain at most 0.7 of a standard error.
+_MOST_RERUN, _FEWEST_ENDS = 0.1, 2  # Reruns add at most a tenth to the trials, but two ends are always measured.
 _NOISE = 1e-12  # An outcome that varies by less than this part of its size varies only by rounding.
 _MANY_OUTCOMES = 4  # From here on, one sparse product is quicker than a pass for each outcome.
 
@@ -41,7 +43,9 @@ def trials_to_bin(trials: int, reach: Mapping[int, int]) -> int:
     return min(trials, MOST_TRIALS, by_draws, max(_FEWEST_TRIALS, _MOST_ADDED // max(pairs, 1)))
 
 
-def variance_shares(probabilities: Uniforms, values: Array, reach: Mapping[int, int]) -> list[list[Share]]:
+def variance_shares(
+    probabilities: Uniforms, values: Array, reach: Mapping[int, int], rerun: Rerun | None = None
+) -> list[list[Share]]:
     """Return, for each outcome, the draws whose share is beyond chance, from the largest.
 
     The axes of `values` are outcome and trial. `reach` has, for each draw, a bit set for each outcome that it may move.
@@ -55,15 +59,45 @@ def variance_shares(probabilities: Uniforms, values: Array, reach: Mapping[int, 
         candidates[_set_bits(bits)] += len(draws)
     # An idle input's sum of squares between bins is about chi-squared. The cut allows for the number of inputs tried.
     floors = special.chdtri(bins.count - 1, _FALSE_ALARM / np.maximum(candidates, 1)) - (bins.count - 1)
-    found: list[list[Share]] = [[] for _ in outcomes]
+    effects: list[tuple[int, int, Effect]] = []  # each with its outcome and its draw
     for bits, draws in alike.items():
         if rows := [row for row in _set_bits(bits) if outcomes[row].varies]:
             screen = _Screen([outcomes[row] for row in rows], floors[rows], bins.count)
             for draw in draws:
-                in_bin = bins.of(probabilities(draw))
+                in_bin = bins.of(drawn := probabilities(draw))
                 for row in (rows[at] for at in screen.passed(in_bin)):
-                    found[row] += outcomes[row].share(draw, in_bin, bins, floors[row])
+                    effect = Effect(outcomes[row].sums(in_bin, bins.count), floors[row])
+                    if effect.is_real:
+                        effect.fit_steps(in_bin, drawn, outcomes[row].scores, outcomes[row].is_number)
+                    if effect.is_real or effect.wild_ends:
+                        effects.append((row, draw, effect))
+    if rerun:
+        _rerun_wild_ends(effects, outcomes, probabilities, rerun)
+    found: list[list[Share]] = [[] for _ in outcomes]
+    for row, draw, effect in effects:
+        if effect.is_real:
+            found[row].append(Share(draw, effect.share, *map(outcomes[row].unscored, effect.tail_means)))
     return [sorted(shares, key=lambda each: (-each.share, each.draw)) for shares in found]
+
+
+def _rerun_wild_ends(
+    effects: list[tuple[int, int, Effect]], outcomes: "list[_Standardized]", probabilities: Uniforms, rerun: Rerun
+) -> None:
+    """Measure the effects at the ends that hold the wildest trials, as many as are cheap beside the run."""
+    widest: dict[tuple[int, bool], float] = {}
+    for _, draw, effect in effects:
+        for is_high, spread in effect.wild_ends.items():
+            widest[draw, is_high] = max(spread, widest.get((draw, is_high), 0))
+    if not widest:
+        return
+    affordable = max(_FEWEST_ENDS, int(_MOST_RERUN * len(outcomes[0].scores)) // (END_TRIALS * REPEATS))
+    ends = sorted(widest, key=widest.__getitem__, reverse=True)[:affordable]
+    values = rerun([tail_of(draw, probabilities(draw), END_TRIALS, is_high) for draw, is_high in ends])
+    values = values.reshape(len(outcomes), len(ends), END_TRIALS, REPEATS)
+    for row, draw, effect in effects:
+        for is_high in effect.wild_ends:
+            if (draw, is_high) in ends:
+                effect.measure_end(is_high, outcomes[row].scored(values[row, ends.index((draw, is_high))]))
 
 
 def _set_bits(bits: int) -> list[int]:
@@ -85,43 +119,15 @@ class _Standardized:
         if self.varies:
             self.scores[self.is_number] = (numbers - self._mean) / self._sd
 
-    def share(self, draw: int, in_bin: NDArray[np.intp], bins: Bins, floor: float) -> Iterator[Share]:
-        """Yield a draw's share, if the sum of squares that it explains is over `floor` and is not one bin's luck."""
-        sums = sums_by_bin(in_bin, np.array([self.is_number, self.scores, self.scores**2], float).T, bins.count)
-        explained = float(_explained(sums).sum())
-        if explained > floor and not _is_luck(sums, floor):
-            low, high = (self._tail_mean(side, floor) for side in (sums, sums[::-1]))
-            yield Share(draw, min(explained / self.count, 1.0), low, high)
+    def sums(self, in_bin: NDArray[np.intp], bins: int) -> Array:
+        """Axes: bin, and count, sum and sum of squares."""
+        return sums_by_bin(in_bin, np.array([self.is_number, self.scores, self.scores**2], float).T, bins)
 
-    def _tail_mean(self, sums: Array, floor: float) -> float:
-        """Return the mean in the first tenth, or in fewer trials where they explain clearly more, as a rare risk's do.
+    def scored(self, values: Array) -> Array:
+        return (values / self._size - self._mean) / self._sd
 
-        The tenth is of the trials that gave a number, and ends with the nearest bin.
-        """
-        tails = np.cumsum(sums, axis=0)
-        tails = tails[tails[:, 0] > 0]
-        tails = tails[: np.abs(tails[:, 0] - TAIL * self.count).argmin() + 1]
-        explained = _explained(tails)
-        count, total, _ = tails[explained.argmax() if explained.max() - explained[-1] > floor else -1]
-        return float((self._mean + self._sd * total / count) * self._size)
-
-
-def _explained(sums: Array) -> Array:
-    """Return each bin's count times its squared mean, without bias. Axes: bin, and count, sum and sum of squares."""
-    counts, totals, squares = sums.T
-    return np.asarray((totals**2 - squares) / np.maximum(counts - 1, 1))
-
-
-def _is_luck(sums: Array, floor: float) -> bool:
-    """Tell whether a share rests on one inner bin, and is small beside the spread within the bins.
-
-    A heavy tail's true driver has its wild trials in an end bin, where chance all but never puts them.
-    """
-    explained = _explained(sums)
-    variances = (sums[:, 2] - explained) / np.maximum(sums[:, 0], 1)
-    standard_error = np.sqrt(2 * (variances[sums[:, 0] > 1] ** 2).sum())
-    rests_on_one = explained.sum() - explained[1:-1].max(initial=0) <= floor
-    return bool(rests_on_one and explained.sum() <= _STANDARD_ERRORS * standard_error)
+    def unscored(self, score: float) -> float:
+        return float((self._mean + self._sd * score) * self._size)
 
 
 class _Screen:

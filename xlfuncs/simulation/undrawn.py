@@ -1,157 +1,226 @@
-"""Refuse a forgotten UNCERTAIN: a distribution's text where a number belongs.
+"""Refuse a forgotten UNCERTAIN: a distribution's text where a number belongs, at rest or in any trial.
 
 A total skips text, and IFERROR hides the error that arithmetic makes of it, so the amount would silently count as 0.
+`find_suspects` lists the formulas that such a text could reach by any route. Their amounts are then looked at in every
+trial, so no rule has to foresee what a lookup will return.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+import re
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterator, Sequence, Set
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import cycle
+from typing import NamedTuple
+
+import numpy as np
 
 from xlfuncs.engine.distributions import looks_like_distribution, parse
 from xlfuncs.errors import FormulaError, InputError
 from xlfuncs.formulas import CATALOGUE
+from xlfuncs.simulation.amounts import Amount, amounts_in, uses_numbers
+from xlfuncs.simulation.chunks import where_is
 from xlfuncs.simulation.parts import Parts, among, function_name
+from xlfuncs.workbook.addresses import Area
+from xlfuncs.workbook.evaluator.calculation import Calculation
 from xlfuncs.workbook.evaluator.keys import place_of
-from xlfuncs.workbook.functions import FUNCTIONS
-from xlfuncs.workbook.functions.operands import Array
+from xlfuncs.workbook.evaluator.store import Lost
+from xlfuncs.workbook.functions.operands import Array, NotCalculated, Operand
 from xlfuncs.workbook.functions.registry import Form
-from xlfuncs.workbook.parser.bound import Binary, Bound, FunctionCall, Intersect, Literal, Read, UdfCall, Unary
+from xlfuncs.workbook.parser.ast import Span
+from xlfuncs.workbook.parser.binder import read
+from xlfuncs.workbook.parser.bound import Bound, Literal, RangeOperation, Ref, UdfCall, walk
+from xlfuncs.workbook.vectorized.kernels import Mixed
+from xlfuncs.workbook.vectorized.kernels.values import as_block
+from xlfuncs.workbook.vectorized.operations import Operation, Result, as_cells
 
-_TOTALS = frozenset(
-    """SUM SUMSQ SUMPRODUCT SUMX2MY2 SUMX2PY2 SUMXMY2 PRODUCT SUBTOTAL AGGREGATE MMULT NPV XNPV IRR XIRR MIRR FVSCHEDULE
-    AVERAGE AVERAGEA MEDIAN GEOMEAN HARMEAN TRIMMEAN MIN MINA MAX MAXA LARGE SMALL AVEDEV DEVSQ STDEV STDEV.S STDEV.P
-    STDEVP STDEVA STDEVPA VAR VAR.S VAR.P VARP VARA VARPA PERCENTILE PERCENTILE.INC PERCENTILE.EXC QUARTILE QUARTILE.INC
-    QUARTILE.EXC N VALUE NUMBERVALUE ABS INT ROUND ROUNDUP ROUNDDOWN EXP LN SQRT POWER PV FV PMT""".split()  # noqa: SIM905
-)
-"""The functions that take every argument for numbers."""
-_TOTALS_IF = "SUMIF", "AVERAGEIF"
-_TOTALS_IFS = "SUMIFS", "AVERAGEIFS", "MINIFS", "MAXIFS"
-_DATABASE_TOTALS = "DSUM", "DAVERAGE", "DMIN", "DMAX", "DPRODUCT"
-_CHOICES = "IF", "CHOOSE", "IFS", "SWITCH"
-_PICKS = "INDEX", "XLOOKUP", "VLOOKUP", "HLOOKUP", "LOOKUP"
-_ALL = Literal(0.0)
-"""As a row or a column of INDEX, this stands for all of them."""
+_TYPED_TEXT = re.compile(r'(?<!UNCERTAIN\()"\s*[A-Z]+\s*\(', re.IGNORECASE)  # such as "Normal(, with no draw around it
+_MOST_NAMED = 3  # of the cells that hold the same text
 
 
-def refuse_undrawn(parts: Parts, drawing: set[int], first_that_matters: Callable[[Iterable[int]], int | None]) -> None:
-    """Refuse the first formula that an outcome depends on and that takes a distribution's text for a number."""
-    search = _Search(parts, drawing)
-    found = search.misreadings()
-    if key := first_that_matters(found):
-        use, source = found[key]
-        if source == key:
-            raise InputError(f"{parts.address(key)} gives a distribution to {use}. Put UNCERTAIN() around it.")
+@dataclass(frozen=True, eq=False)
+class RefuseDistribution(Operation):
+    """Takes whether a formula uses an amount, and that amount, in one trial or in a batch of them."""
+
+    address: str
+    use: str  # the function that takes the amount
+    holders: dict[str, list[str]]  # the addresses of each distribution's text at rest
+    name = ""
+
+    def over_batch(self, arguments: Sequence[Result], count: int) -> Result:
+        is_taken, amount = arguments
+        if type(amount) is np.ndarray:
+            return None
+        for test, cell in zip(cycle(as_block(as_cells(is_taken)).cells), as_block(as_cells(amount)).cells):
+            if isinstance(cell, str) and np.any(where_is(test, True)):
+                self._refuse(cell)
+            elif type(cell) is Mixed and cell.texts:
+                values, tags = cell.cells, cell.tags[np.broadcast_to(where_is(test, True), count)]
+                for tag in np.flatnonzero(np.bincount(tags)):
+                    self._refuse(values[tag])
+        return None
+
+    def over_operands(self, is_taken: Operand, amount: Operand) -> None:
+        for test, cell in zip(cycle(_cells(is_taken)), _cells(amount)):
+            if test is True:
+                self._refuse(cell)
+
+    def _refuse(self, value: object) -> None:
+        if not _holds_one(value):
+            return
+        if not (holders := [each for each in self.holders.get(str(value), []) if each != self.address]):
+            raise InputError(f"{self.address} gives a distribution, {value}, to {self.use}. Put UNCERTAIN() around it.")
         raise InputError(
-            f"{parts.address(source)} holds a distribution but does not draw from it, so {use} in {parts.address(key)}"
-            " would leave it out of an outcome. Put UNCERTAIN() around it, or leave the cell out of that formula."
+            f"{' or '.join(holders[:_MOST_NAMED])}{' or another cell' * (len(holders) > _MOST_NAMED)} holds a"
+            f" distribution, {value}, but does not draw from it, so {self.use} in {self.address} would leave it out of"
+            " an outcome. Put UNCERTAIN() around it, or leave the cell out of that formula."
         )
 
 
-class _Search:
-    def __init__(self, parts: Parts, drawing: set[int]) -> None:
-        self._parts, self._drawing, self._is_distribution = parts, drawing, cache(_is_distribution)
-        # Each cell that may hold a distribution, with the cell that it comes from.
-        self._texts = {key: key for key, value in parts.values() if self._holds_one(value)}
-
-    def misreadings(self) -> dict[int, tuple[str, int]]:
-        """Return the formulas that take a distribution for a number, each with how, and the cell that it is in."""
-        parts, found = self._parts, {}
-        formulas, search = parts.calculation.formulas, parts.calculation.graph.search()
-        waiting = {reader for key in self._texts for reader in search.readers(key)} & formulas.keys()
-        waiting.update(parts.calling([name for name in CATALOGUE if name.startswith("DIST_")]))
-        while waiting:
-            key = waiting.pop()
-            nodes = list(parts.reachable(key))
-            if not any(_uses_numbers(node) or function_name(node) in _CHOICES + _PICKS for node in nodes):
-                continue
-            for node in nodes:
-                for amount in self._amounts(node, key):
-                    if source := self._source(amount, key):
-                        found[key] = function_name(node) or "the arithmetic", source
-            if key not in self._texts and (source := self._source(parts.tree(key), key)):
-                self._texts[key] = source
-                waiting |= parts.readers(key)
-        return found
-
-    def _amounts(self, node: Bound, key: int) -> Iterator[Bound]:
-        """Yield the arguments that a part takes for numbers. Those that pick rows may be any text."""
-        name, given = function_name(node), node.parts
-        if name in _TOTALS_IF + _TOTALS_IFS:
-            amounts, criteria = (given[0], given[1:]) if name in _TOTALS_IFS else ((*given, given[0])[2], given[:2])
-            count = FunctionCall((amounts, Literal("*(*)*"), *criteria), Form.ARRAY, FUNCTIONS["COUNTIFS"])
-            is_settled = not any(self._parts.moves(each, key) for each in criteria) and not self._is_chosen(
-                amounts, key
-            )
-            if not (is_settled and self._parts.base.evaluate(count, key, read=True) == 0):
-                yield amounts
-        elif name in _DATABASE_TOTALS:
-            yield given[0]
-        elif _uses_numbers(node):
-            yield from given
-
-    def _is_chosen(self, node: Bound, key: int) -> bool:
-        """Say whether a range has a cell that holds a distribution in some trials, though not at rest."""
-        cells = (cell for each in self._parts.cells(node, key) for cell in among(self._texts, *each))
-        return any(self._texts[cell] != cell for cell in cells)
-
-    def _source(self, node: Bound, key: int) -> int | None:
-        """Return the cell of a distribution that a part may come to, if any."""
-        parts = self._parts
-        if type(node) is Read or (type(node) is Intersect and type(node.operand) is FunctionCall):
-            return self._source(node.operand, key)
-        if function_name(node) in _CHOICES:
-            test, *branches = parts.live(node, key)
-            if parts.moves(test, key) and not self._tests_text(test, key):
-                return next(filter(None, (self._source(branch, key) for branch in branches)), None)
-        if (listed := self._picked_from(node, key)) and (source := self._source(listed, key)):
-            return source
-        if _uses_numbers(node) or (type(node) is UdfCall and node.name == "UNCERTAIN"):
-            return None
-        if ranges := parts.cells(node, key):
-            for sheet, area in ranges:
-                for cell in among(self._texts, sheet, area):
-                    # A total may span both a distribution and the draw from it.
-                    draws = map(place_of, parts.readers(cell) & self._drawing if area.size > 1 else ())
-                    if not any(place[0] == sheet and area.holds(*place[1:]) for place in draws):
-                        return self._texts[cell]
-            return None
-        value = parts.base.evaluate(node, key, read=True)
-        return key if any(map(self._holds_one, value.cells if isinstance(value, Array) else [value])) else None
-
-    def _picked_from(self, node: Bound, key: int) -> Bound | None:
-        """Return the cells that a draw picks from, since any of them may be the result."""
-        name, given = function_name(node), node.parts
-        if name not in _PICKS or len(given) < 2:
-            return None
-        moves = [self._parts.moves(part, key) for part in given]
-        if name == "INDEX":
-            places = [_ALL if moved else part for part, moved in zip(given[1:3], moves[1:3], strict=True)]
-            return None if not any(moves[1:3]) else given[0] if len(given) == 2 else _index(given[0], *places)
-        if name in ("XLOOKUP", "LOOKUP"):
-            return given[:3][-1] if any(moves[:2]) else None
-        if not any(moves):
-            return None
-        line = _ALL if moves[2] else given[2]
-        return _index(given[1], _ALL, line) if name == "VLOOKUP" else _index(given[1], line, _ALL)
-
-    def _tests_text(self, test: Bound, key: int) -> bool:
-        """Say whether a test is one such as ISNUMBER(B2), which keeps a distribution from being used as a number."""
-        return function_name(test).startswith("IS") and any(self._source(part, key) for part in test.parts)
-
-    def _holds_one(self, value: object) -> bool:
-        return isinstance(value, str) and "(" in value and self._is_distribution(value)
+Check = tuple[Bound, Bound, RefuseDistribution]  # whether an amount is taken, and its values
+Checks = dict[int, list[Check]]
+"""The checks of each suspect formula."""
 
 
-def _index(table: Bound, row: Bound, column: Bound) -> Bound:
-    return FunctionCall((table, row, column), Form.ANY, FUNCTIONS["INDEX"])
+class Suspects(NamedTuple):
+    """Where a distribution's text could go. It can be sent to another process."""
+
+    carriers: set[int]  # the cells that may hold one in some trial
+    formulas: set[int]  # those that may take one for a number
+    drawing: Collection[int]
+    holders: dict[str, list[str]]
+
+    def checks(self, parts: Parts) -> Checks:
+        return {
+            key: [
+                (amount.is_taken, read(part), RefuseDistribution(parts.address(key), amount.use, self.holders))
+                for amount in self._doubtful(parts, key)
+                for part in self._without_drawn(parts, amount.part, key)
+            ]
+            for key in sorted(self.formulas, key=place_of)
+        }
+
+    def _doubtful(self, parts: Parts, key: int) -> list[Amount]:
+        return amounts_in(parts, key, lambda part: self._may_give(parts, part, key, set()))
+
+    def _may_give(self, parts: Parts, node: Bound, key: int, seen: set[Bound]) -> bool:
+        """Say whether a part could come to a distribution's text. Any function but a numeric one may pass it on."""
+        if node in seen or uses_numbers(node):
+            return False
+        seen.add(node)
+        if type(node) is UdfCall and node.name not in ("OUTCOME", "CHOICE"):
+            value = None if node.name.startswith("UNCERTAIN") else parts.base.evaluate(node, key, read=True)
+            return any(map(_holds_one, _cells(value)))
+        if type(node) is Literal:
+            return any(isinstance(cell, str) and "(" in cell for cell in _cells(node.value))
+        if _is_located(node) and self.holders and parts.moves(node, key):
+            return True
+        return any(next(among(self.carriers, *cells), None) for cells in parts.cells(node, key)) or any(
+            self._may_give(parts, part, key, seen) for part in parts.live(node, key)
+        )
+
+    def _without_drawn(self, parts: Parts, node: Bound, key: int) -> list[Bound]:
+        """Return a part, or only its other doubtful cells if it spans both a distribution and the draw from it."""
+        others, spans_both = [], False
+        for sheet, area in parts.cells(node, key) if node.form is Form.ANY else ():
+            for cell in among(self.carriers, sheet, area):
+                readers = parts.readers(cell) if area.size > 1 else ()
+                draws = (place_of(reader) for reader in readers if reader in self.drawing)
+                if any(place[0] == sheet and area.holds(*place[1:]) for place in draws):
+                    spans_both = True
+                else:
+                    others.append(cell)
+        return [*map(_reference, others)] if spans_both else [node]
 
 
-def _uses_numbers(node: Bound) -> bool:
-    if type(node) is Binary:
-        return node.sign in ("+", "-", "*", "/", "^")
-    name = function_name(node)
-    return type(node) is Unary or name in _TOTALS or name in _TOTALS_IF + _TOTALS_IFS + _DATABASE_TOTALS
+class Watch:
+    """Makes the checks on a calculation, as it stands at rest or after a trial."""
+
+    def __init__(self, calculation: Calculation, checks: Checks, wanted: Set[int]) -> None:
+        self._calculation, self._wanted = calculation, wanted
+        with calculation.running():
+            self._checks = [
+                (key, calculation.compiled(is_taken, key), calculation.compiled(amount, key), check)
+                for key, each in checks.items()
+                for is_taken, amount, check in each
+            ]
+
+    def refuse_undrawn(self, keys: Container[int]) -> None:
+        """Check some formulas. One that no wanted cell depends on is let pass."""
+        with self._calculation.running():
+            for key, is_taken, amount, check in self._checks:
+                try:
+                    if key in keys and True in _cells(taken := is_taken()) and type(value := amount()) is not float:
+                        check.over_operands(taken, value)
+                except (NotCalculated, Lost):
+                    continue
+                except InputError:
+                    if not self._wanted.isdisjoint({key, *self._calculation.graph.reach([key])}):
+                        raise
 
 
+def find_suspects(parts: Parts, drawing: Collection[int]) -> Suspects:
+    """Follow the texts of distributions from the cells that hold or make them, through all that may pass them on."""
+    calculation, holders = parts.calculation, defaultdict(list)
+    found = Suspects(set(), set(), drawing, {})
+    for key, value in parts.values():
+        if _holds_one(value):
+            found.carriers.add(key)
+            holders[str(value)].append(parts.address(key))
+    found.holders.update(holders)
+    search = calculation.graph.search()
+    waiting = {reader for key in found.carriers for reader in search.readers(key)} & calculation.formulas.keys()
+    waiting.update(parts.calling([name for name in CATALOGUE if name.startswith("DIST_")]), _typing(parts))
+    waiting.update(_locating(parts) if holders else ())
+    while waiting:
+        key = waiting.pop()
+        if found._doubtful(parts, key):
+            found.formulas.add(key)
+        if key in parts.varying:
+            cells = {key, *calculation.spills.others(key)} - found.carriers
+            if cells and found._may_give(parts, parts.tree(key), key, set()):
+                found.carriers.update(cells)
+                waiting.update(*map(parts.readers, cells))
+    return found
+
+
+def _typing(parts: Parts) -> Iterator[int]:
+    """Yield the varying formulas in which a distribution's text seems to be typed, or that use a name with one."""
+    model = parts.base.model
+    names = [re.escape(name) for name, text in model.names.values() if _TYPED_TEXT.search(text)]
+    pattern = re.compile("|".join([_TYPED_TEXT.pattern, *names]), re.IGNORECASE)
+    for sheet, keys in zip(model.sheets, parts.calculation.formula_keys, strict=True):
+        for key, formula in zip(keys, sheet.formulas.values(), strict=True):
+            if key in parts.varying and formula.kind != "table" and pattern.search(formula.text):
+                yield key
+
+
+def _locating(parts: Parts) -> list[int]:
+    """Return the varying formulas that may read cells in a trial which they do not read at rest."""
+    formulas = parts.calculation.formulas
+    outlines = {formulas[key].outline for key in parts.varying & formulas.keys()}
+    locating = {outline for outline in outlines if any(map(_is_located, walk(outline.tree)))}
+    return [key for key in parts.varying & formulas.keys() if formulas[key].outline in locating] if locating else []
+
+
+def _is_located(node: Bound) -> bool:
+    return function_name(node) in ("OFFSET", "INDIRECT") or (type(node) is RangeOperation and node.sign == ":")
+
+
+def _reference(cell: int) -> Bound:
+    sheet, row, column = place_of(cell)
+    return Ref(sheet, Span.fixed(Area.sized(row, column)), Form.CELL)
+
+
+def _cells(operand: Operand) -> Sequence[object]:
+    return operand.stored if isinstance(operand, Array) else [operand]
+
+
+def _holds_one(value: object) -> bool:
+    return isinstance(value, str) and "(" in value and _is_distribution(value)
+
+
+@lru_cache(maxsize=1024)
 def _is_distribution(text: str) -> bool:
     try:
         return looks_like_distribution(text) and parse(text) is not None

@@ -121,17 +121,24 @@ def reshaped(distribution: Node, properties: Properties) -> Node:
 def uncertain(name: str, given: list[Node], properties: Properties) -> Node:
     distribution = reshaped(DISTRIBUTIONS[name](*given), properties)
     static = (Constant('"nearest"'),) if name in _SEPARATE else ()
-    draw = ours("UNCERTAIN", distribution, *name_and_static(properties, static))
-    if tie := properties.get("CORRMAT"):
-        draw = Correlated(*draw)
-        draw.tie = tie
-    if has_draw(distribution) or not (tests := _no_spread(name, given)):
+
+    def draw_from(source: Node) -> Node:
+        draw = ours("UNCERTAIN", source, *name_and_static(properties, static))
+        if tie := properties.get("CORRMAT"):
+            draw = Correlated(*draw)
+            draw.tie = tie
         return draw
+
+    if has_draw(distribution) or not (tests := _no_spread(name, given)):
+        return draw_from(distribution)
     value = _binary(given[0], "+", properties.get("SHIFT", [ZERO])[0])
     for kind, limited in ("TRUNCATE", given[0]), ("TRUNCATE2", value):
         limits = zip((">=", "<="), properties.get(kind, ()), strict=False)
         tests += [_binary(limited, sign, end) for sign, end in limits if end != SKIPPED]
-    return _MaybeCertain(None, "IF", (reduce(lambda so_far, more: _binary(so_far, "*", more), tests), value, draw))
+    is_certain = reduce(lambda so_far, more: _binary(so_far, "*", more), tests)
+    if "STATIC" in properties:  # A certain value stays a draw, since it shows another value at rest.
+        return draw_from(excels("IF", is_certain, ours("DIST_DISCRETE", value, ONE), distribution))
+    return _MaybeCertain(None, "IF", (is_certain, value, draw_from(distribution)))
 
 
 def _no_spread(name: str, given: list[Node]) -> list[Node]:

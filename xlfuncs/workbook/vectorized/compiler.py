@@ -16,11 +16,12 @@ from xlfuncs.workbook.evaluator.keys import key_of, place_of
 from xlfuncs.workbook.evaluator.store import Lost
 from xlfuncs.workbook.functions.operands import NotCalculated
 from xlfuncs.workbook.functions.registry import Form
-from xlfuncs.workbook.parser.bound import Binary, Unary
+from xlfuncs.workbook.parser.bound import Binary, Bound, Unary
 from xlfuncs.workbook.vectorized.compilation import Answer
 from xlfuncs.workbook.vectorized.cycles import Cycle, Guess, with_cycles_closed
 from xlfuncs.workbook.vectorized.expressions import Expression
-from xlfuncs.workbook.vectorized.operations import NeedsRecalculation, Part
+from xlfuncs.workbook.vectorized.kernels import Block
+from xlfuncs.workbook.vectorized.operations import NeedsRecalculation, Operation, Part
 from xlfuncs.workbook.vectorized.program import Program
 from xlfuncs.workbook.vectorized.ranges import Moves, Ranges
 from xlfuncs.workbook.vectorized.steps import CallSite, Graph, Step, Term
@@ -28,12 +29,16 @@ from xlfuncs.workbook.vectorized.steps import CallSite, Graph, Step, Term
 _DEEPEST = 12  # cells compiled within one another, before the next goes on a list instead
 _FEW_GUESSES = 8  # A cycle with no more settles soon in any order, since a change passes at least one guess a round.
 
+Checks = Mapping[int, Sequence[tuple[Bound, Bound, Operation]]]
+"""For some cells: a condition and a formula to calculate there too, and an operation that takes both and may raise."""
+
 
 def compile_program(
     calculation: Calculation,
     inputs: Sequence[Place],
     outputs: Sequence[Place | CallSite],
     answers: Mapping[CallSite, Answer] | None = None,
+    checks: Checks | None = None,
 ) -> Program:
     """Return a program whose parameters are the input cells, numbered from 0, and then those of the answers.
 
@@ -44,13 +49,14 @@ def compile_program(
 
     def compiled(first: Sequence[int]) -> tuple[Program, list[int]]:
         """Return the program with some cells compiled first, and the cells that its large cycles guess at."""
-        compiler = Compiler(calculation, inputs, answers or {}, sites)
+        compiler = Compiler(calculation, inputs, answers or {}, sites, checks or {})
         for key in first:
             compiler.term(key)
         cells = [compiler.term(key_of(*(each.place if isinstance(each, CallSite) else each))) for each in outputs]
         pairs = zip(outputs, cells, strict=True)
         terms = [compiler.watched[each] if isinstance(each, CallSite) else cell for each, cell in pairs]
         guards = [compiler.term(anchor) for anchor in compiler.spills_that_may_grow()]
+        guards += [compiler.graph.step(check, *given) for check, given in compiler.checked.items()]
         steps = compiler.closed_steps([*terms, *guards])
         cycles = [step.operation.guessed for step in steps if type(step.operation) is Cycle]
         tangled = [key_of(*place) for places in cycles if len(places) > _FEW_GUESSES for place in places]
@@ -78,9 +84,11 @@ class Compiler:
         inputs: Sequence[Place],
         answers: Mapping[CallSite, Answer],
         watched: Sequence[CallSite],
+        checks: Checks,
     ) -> None:
         self.calculation, self.answers, self.graph = calculation, answers, Graph()
         self.watched: dict[CallSite, Term] = dict.fromkeys(watched, NA)
+        self._checks, self.checked = checks, dict[Operation, tuple[list[Term], Place]]()
         self._inputs = {key_of(*place): number for number, place in enumerate(inputs)}
         seeds = {*self._inputs, *(key_of(*site.place) for site in (*answers, *watched))}
         self.varying = seeds | calculation.graph.reach(seeds)  # the cells that an input may move
@@ -192,7 +200,11 @@ class Compiler:
             self.cell(anchor)
             return self._part(anchor, place)
         formula = calculation.formulas[key].bound
-        term = Expression(self, key, formula).whole()
+        expression = Expression(self, key, formula)
+        term = expression.whole()
+        for condition, part, check in self._checks.get(key, ()):
+            if (holds := expression.value(expression.symbol(condition, ()))) is True or type(holds) in (Step, Block):
+                self.checked[check] = [holds, expression.value(expression.symbol(part, ()))], place
         if formula.is_array:
             self._arrays[key] = term
             return self._part(key, place)
