@@ -20,6 +20,7 @@ SPELLINGS = {
     "decimal comma": "{},0".format,
     "thousands": "{:,}".format,
     "spaced": lambda code: f" {code // 1000} {code % 1000:03} ",
+    "exponent": "{:.3E}".format,
     "padded": "{:010}".format,
 }
 
@@ -27,7 +28,7 @@ SPELLINGS = {
 @pytest.fixture
 def write(tmp_path):
     def write(name, *rows):
-        with (tmp_path / name).open("w", newline="") as file:
+        with (tmp_path / name).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows(rows)
         return tmp_path / name
 
@@ -94,3 +95,10 @@ def test_a_budget_has_the_units_of_the_actuals(write, written, by, where):
     reports, notes = read_tables(origins, dict.fromkeys(origins, SALES), Given(Options(), {"where": where}), by)
     budget = {row[2]: row[1] for row in reports["0100" if by else ""]["Budget"].rows}
     assert (budget, notes) == ({"0100": 8} if by or where else {"0100": 8, "0200": 4}, [])
+
+
+def test_names_in_a_list_get_their_usual_spelling_but_keep_their_case(write):
+    names = ["Past due", "Past due", "Past due.", "Past\xa0due", "\uff30ast  due", "aB1", "Ab1"]
+    path = write("list.csv", ("Name", "Exposure"), *((name, 10 + n * n) for n, name in enumerate(names)))
+    rows = read(path, Shape((Wanted("Name", "text"), Wanted("Exposure", "number"))), Options()).rows
+    assert [row[0] for row in rows] == ["Past due"] * 5 + ["aB1", "Ab1"]

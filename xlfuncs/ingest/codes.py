@@ -12,6 +12,7 @@ from xlfuncs.ingest.tables import folded
 _ZERO_FRACTION = re.compile(r"(\d+)[.,]00?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,']\d{3})+(?:\.\d+)?")
 _NUMBER = re.compile(r"0*(\d+)(?:[.,](\d*?)0*)?")
+_EXPONENT = re.compile(r"(\d)\.(\d+)e\+(\d\d)")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 
 
@@ -24,6 +25,9 @@ def without_zero_fraction(name: str) -> str:
 def loose(name: str) -> str:
     """Return what is left of a name without its spaces and, if it is a number, without its separators and padding."""
     text = folded(name).replace(" ", "")
+    # Excel shows a long code as 1.23E+11, which has lost digits. Only an exponent that has them all is read.
+    if (power := _EXPONENT.fullmatch(text)) and len(power[2]) >= int(power[3]):
+        text = f"{power[1]}{power[2][: int(power[3])]}.{power[2][int(power[3]) :]}"
     if _THOUSANDS.fullmatch(text):
         text = re.sub("[,']", "", text)
     # 4.000 may be 4 or 4000, so it stays as it is.
@@ -49,4 +53,4 @@ def respellings(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
         for form in ours.keys() & theirs.keys()
         if len(ours[form]) == len(theirs[form]) == 1
     )
-    return {name: other for name, other in pairs if folded(name) != folded(other)}
+    return {name: other for name, other in pairs if name != other}

@@ -20,7 +20,7 @@ from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.percents import as_fractions
 from xlfuncs.ingest.periods.days import as_date
 from xlfuncs.ingest.scanning import Scan
-from xlfuncs.ingest.tables import Table, folded, text_of
+from xlfuncs.ingest.tables import Table, folded, text_of, tidied
 from xlfuncs.ingest.tally import CLOSED_AFTER, Lines
 from xlfuncs.ingest.values import Days, Numbers, is_gap, is_number
 
@@ -118,7 +118,7 @@ def as_they_are(scan: Scan, plan: Plan, table: Table, options: Options, notes: N
     for column, at in plan.columns:
         cells = ["" if at is None else row[at] for row in scan.rows]
         if at is None or column.kind == "text":
-            columns.append([cell if isinstance(cell, date) else text_of(cell) or None for cell in cells])
+            columns.append(_names(cells))
         elif at in plan.figures:
             columns.append(_figures(lines.first[:, plan.figures.index(at)]))
         elif at == plan.date:
@@ -130,6 +130,18 @@ def as_they_are(scan: Scan, plan: Plan, table: Table, options: Options, notes: N
         if column.is_rate and at is not None:
             columns[-1] = as_fractions(columns[-1], cells, table, at, options, notes)
     return columns
+
+
+def _names(cells: Sequence[Any]) -> Cells:
+    """Return a column of text, with each name spelled as most rows spell it, so that formulas can match them.
+
+    Letter case is kept. Excel ignores it anyway, and some references differ in nothing else.
+    """
+    texts = [cell if isinstance(cell, date) else text_of(cell).replace("\xa0", " ") for cell in cells]
+    counts = Counter(text for text in texts if isinstance(text, str))
+    usual = {tidied(text): text for text, _ in reversed(counts.most_common())}
+    written = {text: usual[tidied(text)] for text in counts}
+    return [text if isinstance(text, date) else written[text] or None for text in texts]
 
 
 def _dates(cells: Sequence[Any], rows: Ints, reader: Days, table: Table) -> Cells:

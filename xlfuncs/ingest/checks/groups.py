@@ -71,7 +71,7 @@ def _group_in(column: Breakdown) -> str | None:
     sums = column.sums * np.sign(column.sums.sum())
     order = np.argsort(-sums.sum(axis=1))
     named = [at for at, name in enumerate(column.values) if _is_named_as_group(name)]
-    for at in order[:2].tolist():
+    for at in map(int, order[:2]):
         if (at == order[0] or named == [at]) and _is_group(sums[at], sums[order[order != at]], named == [at]):
             return column.values[at]
     return None
