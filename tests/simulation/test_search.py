@@ -162,6 +162,12 @@ def test_no_feasible_plan_names_the_limit_and_how_near_it_came(options):
         optimize(wyndor(options), "B1", True, ["B3>=25"])
 
 
+def test_scenarios_that_move_in_step_are_not_mixed():
+    book = model(A1=["=RiskSimtable({10,12})", "=RiskSimtable({100,70})"], B1="=A1*A2")
+    with pytest.raises(InputError, match="S!A1 and S!A2 move in step"):
+        optimize(book, "B1", True)
+
+
 def test_a_plan_that_ends_in_an_error_never_wins():
     assert optimize(model(A1='=CHOICE({0,1,2}, "n")', B1="=1/A1"), "B1", True).best.choices == {"n": 1}
     with pytest.raises(InputError, match="B1 is an error"):

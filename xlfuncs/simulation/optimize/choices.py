@@ -18,6 +18,11 @@ _ROUNDING = 1e-9  # of a step, so that "0 to 0.3 step 0.1" reaches its end
 
 def space_of(choices: Sequence[Choice]) -> Space:
     """A listed choice is searched by its place in the list, and a stepped one by its count of steps."""
+    if len(tables := [choice.address for choice in choices if choice.scenarios]) > 1:
+        raise InputError(
+            f"The RiskSimtables in {tables[0]} and {tables[1]} move in step, but a search would mix their values. Put"
+            " one CHOICE of the scenario's number in a cell and look each value up with INDEX, or make each a CHOICE."
+        )
     low, high, start = np.array([_axis(choice) for choice in choices], float).T
     whole = np.array([bool(choice.options or choice.step) for choice in choices])
     return Space([choice.label for choice in choices], low, high, whole, start)
