@@ -77,8 +77,8 @@ def test_a_simulation_refuses_forecasts_that_cannot_be_lined_up():
         A1=SALES.tolist(),
         B1=list(range(45000, 45036)),
         D1="=UNCERTAIN_FORECAST(A1:A36, 1, B1:B36)",
-        E1="=UNCERTAIN_FORECAST(A1:A35, 1, B1:B35)",
+        E1="=UNCERTAIN_FORECAST(A1:A36, 1)",
         F1="=D1-E1",
     )
-    with pytest.raises(InputError, match=r"S!E1 cannot .* S!D1.*End both in the same period"):
+    with pytest.raises(InputError, match=r"S!E1 cannot .* S!D1.*Give dates to both"):
         run(book, 100, 1, ("F1",))

@@ -63,19 +63,19 @@ def test_unrelated_histories_do_not_have_their_wild_futures_together():
     assert abs(correlation(first.argsort().argsort(), second.argsort().argsort())) < 0.15
 
 
-@pytest.mark.parametrize("model", ["auto", "naive", "arima"])
-@pytest.mark.parametrize("dates", [MONTHS[:96], MONTHS[7:103], list(range(1, 97))], ids=["2022", "2023", "numbers"])
-def test_a_dated_and_an_undated_history_of_the_same_months_move_together(model, dates):
+def test_dates_line_up_histories_that_end_in_different_months():
     first, second = walks(0.95)
-    dated, undated = paths(first, dates=dates, model=model), paths(second, model=model)
-    assert correlation(dated[:, 0], undated[:, 0]) > 0.85
-    assert correlation(dated.sum(axis=1), undated.sum(axis=1)) > 0.8
+    ahead = paths(first, 3, MONTHS[:96], "naive"), paths(second[:-2], 5, MONTHS[:94], "naive")
+    steps, same_months, same_columns = np.diff(ahead[0]), np.diff(ahead[1])[:, 2:], np.diff(ahead[1])[:, :2]
+    assert correlation(steps[:, 1], same_months[:, 1]) > 0.8
+    assert abs(correlation(steps[:, 1], same_columns[:, 1])) < 0.15
 
 
-def test_revenue_less_costs_has_the_risk_of_profit_whichever_has_dates():
+@pytest.mark.parametrize("dates", [MONTHS[:96], None], ids=["dated", "undated"])
+def test_revenue_less_costs_has_the_risk_of_profit(dates):
     profit = 100 + noise(1).cumsum()
     costs = 1000 + 5 * noise(2).cumsum()
-    left = paths(costs + profit, 3, MONTHS[:96], "naive") - paths(costs, 3, None, "naive")
+    left = paths(costs + profit, 3, dates, "naive") - paths(costs, 3, dates, "naive")
     assert left[:, 0].std() == approx(1, abs=0.25)
 
 

@@ -155,20 +155,20 @@ def test_a_compiled_forecast_gives_the_same_trials_once_pickled_for_a_worker():
 DATES = (np.arange("2021-01", "2025-01", dtype="datetime64[M]").astype("datetime64[D]").astype(int) + 25569).tolist()
 
 
-def test_a_dated_and_an_undated_forecast_move_together():
-    costs = total("=UNCERTAIN_FORECAST(B1:B48, 3, C1:C48)")
-    done = simulated(500, outcomes=("F1", "F2"), C1=DATES, F1=total("=UNCERTAIN_FORECAST(A1:A48, 3)"), F2=costs)
-    assert np.corrcoef([each.values for each in done.outcomes])[0, 1] < -0.7
+def test_dated_forecasts_that_end_in_different_months_move_together():
+    sales, costs = total("=UNCERTAIN_FORECAST(A1:A48, 6, C1:C48)"), total("=UNCERTAIN_FORECAST(B1:B47, 7, C1:C47)")
+    done = simulated(500, outcomes=("F1", "F2"), C1=DATES, F1=sales, F2=costs)
+    assert np.corrcoef([each.values for each in done.outcomes])[0, 1] < -0.5
 
 
-def test_forecasts_that_end_in_different_months_are_refused():
-    sales, costs = total("=UNCERTAIN_FORECAST(A1:A48, 3, C1:C48)"), total("=UNCERTAIN_FORECAST(B1:B46, 3, C1:C46)")
-    with pytest.raises(InputError, match="end 2 periods apart"):
-        simulated(50, C1=DATES, E1=sales, E2=costs, F1="=E1-E2")
+def test_forecasts_of_different_calendars_are_refused():
+    sales, costs = total("=UNCERTAIN_FORECAST(A1:A48, 3, C1:C48)"), total("=UNCERTAIN_FORECAST(B1:B48, 3, D1:D48)")
+    with pytest.raises(InputError, match="by month and the other by week"):
+        simulated(50, C1=DATES, D1=list(range(45000, 45336, 7)), E1=sales, E2=costs, F1="=E1-E2")
 
 
-def test_a_row_picked_from_paths_that_end_in_different_months_is_a_problem():
-    picked = "=INDEX(FORECAST_PATHS({0}1:{0}{1}, 1, 20, C1:C{1}), D1, 1)"
-    cells = {"D1": "=RANDBETWEEN(1, 20)", "E1": picked.format("A", 48), "E2": picked.format("B", 47)}
+def test_a_row_picked_from_dated_and_undated_paths_is_a_problem():
+    picked = "=INDEX(FORECAST_PATHS({0}1:{0}48, 1, 20, {1}), D1, 1)"
+    cells = {"D1": "=RANDBETWEEN(1, 20)", "E1": picked.format("A", "C1:C48"), "E2": picked.format("B", "")}
     (problem,) = simulated(20, C1=DATES, F1="=E1-E2", **cells).problems
-    assert "end 1 period apart" in problem.message
+    assert "Give dates to both" in problem.message

@@ -26,9 +26,9 @@ from xlfuncs.workbook.vectorized.operations import Operation, Result, as_cells
 from xlfuncs.workbook.vectorized.steps import Graph, Step, Term
 
 if TYPE_CHECKING:
-    from xlfuncs.engine.forecasting.calendar.timeline import Ending
+    from xlfuncs.engine.forecasting.calendar.timeline import Alignment
 
-Endings = dict["Ending", str]
+Alignments = dict["Alignment", str]
 
 FORECAST = "UNCERTAIN_FORECAST"
 FUTURE_KEY = "forecast\tfuture"
@@ -53,7 +53,7 @@ class Futures:
         self.shape, self.expected = shown.shape, shown.ravel()
         history, _, dates, _, floor, holidays = (argument(each, FORECAST) for each in [*given, *[None] * 6][:6])
         reading = read_history(history, dates, None, floor=floor, holidays=holidays)
-        self._history, self.ending = reading.history, reading.ending
+        self._history, self.alignment = reading.history, reading.alignment
 
     @cached_property
     def _paths(self) -> Array:
@@ -113,8 +113,8 @@ class UncertainForecast(NamedTuple):
     place: Place
     address: str
     draw: int
-    endings: Endings
-    """The address of the first call whose history ends in each period. All the model's calls share it."""
+    first_calls: Alignments
+    """The address of the first call that is lined up in each way. All the model's calls share it."""
 
     def steps(self, graph: Graph, arguments: Sequence[Term]) -> Term:
         """Build its step, as the compiler's answer to the call."""
@@ -134,12 +134,11 @@ class UncertainForecast(NamedTuple):
             futures = Futures(given)
         except FormulaError as error:
             return ERRORS.get(error.code, VALUE)
-        if futures.ending:
-            self.endings.setdefault(futures.ending, self.address)
-            ending, first = next(iter(self.endings.items()))
-            if why := ending.mismatch(futures.ending):
+        for alignment, first in self.first_calls.items():
+            if why := alignment.mismatch(futures.alignment):
                 raise InputError(
                     f"{self.address} cannot be simulated: its {FORECAST} would not move together with the one in"
-                    f" {first}. {why} If the two are unrelated, leave out the dates of one."
+                    f" {first}. {why}"
                 )
+        self.first_calls.setdefault(futures.alignment, self.address)
         return graph.step(PathDraw(futures), [graph.parameter(self.draw, self.place)], self.place)

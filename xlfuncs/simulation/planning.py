@@ -11,7 +11,7 @@ from xlfuncs.simulation.base_case import BaseCase
 from xlfuncs.simulation.choices import CHOICE, Choice, choice_sites, find_choices, with_cells_as_choices
 from xlfuncs.simulation.draw_steps import Uncertain
 from xlfuncs.simulation.draws import Grids, Target
-from xlfuncs.simulation.forecasts import FORECAST, Endings, UncertainForecast
+from xlfuncs.simulation.forecasts import FORECAST, Alignments, UncertainForecast
 from xlfuncs.simulation.held_still import refuse_fixed_samples, refuse_moving_correlations
 from xlfuncs.simulation.marks import Marks, calls_of
 from xlfuncs.simulation.other_add_ins import foreign_draws, unlocated_assumptions
@@ -119,9 +119,9 @@ class Plan:
             CallSite(place, "UNCERTAIN", call): Uncertain(place, grid).steps
             for (place, call), grid in self.grids.items()
         }
-        endings: Endings = {}
+        first_calls: Alignments = {}
         for (place, call), draw in self.forecasts.items():
-            forecast = UncertainForecast(place, self.model.address(place), draw, endings)
+            forecast = UncertainForecast(place, self.model.address(place), draw, first_calls)
             answers[CallSite(place, FORECAST, call)] = forecast.steps
         for number, choice in enumerate(choices, len(self.found.draws)):
             answers[CallSite(choice.place, CHOICE, choice.call)] = partial(_parameter, number, choice.place)

@@ -92,6 +92,11 @@ class History:
         return -np.inf if (self.series < 0).any() else 0.0
 
     @property
+    def next_period(self) -> int:
+        """The number of the first period ahead. It lines histories up by date, or without dates by their ends."""
+        return self.timeline.number(len(self)) if self.timeline else 0
+
+    @property
     def plans_drivers(self) -> bool:
         """Whether there are drivers with future rows."""
         return self.drivers is not None and len(self.drivers.values) > len(self)
@@ -178,14 +183,14 @@ def paths(history: History, model: str, horizon: int, draws: int = DRAWS) -> Arr
     if draws == DRAWS and horizon <= _SHARED_AHEAD:
         futures = _shared_paths(history.totalled, model, horizon)
     else:
-        futures = fit(history, model).paths(horizon, draws)
+        futures = fit(history, model).paths(horizon, draws, history.next_period)
     return np.maximum(futures, history.least)
 
 
 @lru_cache(8)
 def _shared_paths(history: History, model: str, horizon: int) -> Array:
     """Return cached paths, since a report asks for the same ones for each level and each total."""
-    return fit(history, model).paths(horizon, DRAWS)
+    return fit(history, model).paths(horizon, DRAWS, history.next_period)
 
 
 def band(history: History, model: str, horizon: int, level: float) -> Band:

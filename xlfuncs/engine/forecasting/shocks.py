@@ -4,9 +4,9 @@ The method is the Gaussian multiplier bootstrap (Chernozhukov, Chetverikov and K
 are scaled to length 1, and multiplied by fixed standard normals that all histories use. The product is standard normal,
 and two histories' products correlate as their errors did, though neither knows of the other.
 
-Errors are counted back from a history's last period, with dates or without. So any two histories that end together
-line up, and two that do not are about unrelated. No rule can serve both cases, since an undated history would have to
-line up with dated ones that end anywhere.
+Dated histories are lined up by date, wherever they end, and undated ones by their last periods. So a dated and an
+undated history are about unrelated. No rule can serve both cases, since an undated history would have to line up with
+dated ones that end anywhere.
 
 Lines of a business often share their slow swings more than their monthly noise. So the periods after the first use a
 second product, of smoothed errors. These two serve every period and purpose: each deals one out to the paths in its own

@@ -47,16 +47,16 @@ def futures(history: Array, through: int) -> Array:
     if not len(active) or _has_ended(active, len(history)):
         return np.zeros((HORIZON, DRAWS))
     if len(active) == 1 < len(history):
-        return _after_one_amount(history, int(active[0]))
+        return _after_one_amount(history, int(active[0]), through)
     if len(history) - active[0] < _FEWEST_MONTHS:
-        return _at_recent_level(history[active[0] :])
+        return _at_recent_level(history[active[0] :], through)
     recent = history[active[0] :][-_WINDOW:]
     if _ends_in_spike(recent) and not _ends_in_spike(recent[:-1]):
         # One month cannot show a new level, so it gives way to what was expected of it. A second such month counts.
         history = np.append(history[:-1], futures(history[:-1], through - 1)[0].mean())
         recent = history[-len(recent) :]
     if cycle := _erratic_cycle(recent):
-        return _resampled(recent, cycle)
+        return _resampled(recent, cycle, through)
     past = models.History(history[:, None], YEAR, timeline=_timeline(through + 1 - len(history)))
     paths = models.paths(past, "auto", HORIZON)
     ordered = np.sort(paths, axis=1)
@@ -77,7 +77,7 @@ def _ends_in_spike(values: Array) -> bool:
     return bool(is_far and earlier[-_RECENT:].all() and usual_change <= _ERRATIC * np.abs(earlier).mean())
 
 
-def _after_one_amount(history: Array, month: int) -> Array:
+def _after_one_amount(history: Array, month: int, through: int) -> Array:
     """Return the futures of a line with one amount: yearly, unless that month of another year has passed without it.
 
     It is not taken for a new monthly line until it has a second amount, since a bonus or a settlement would then be
@@ -85,7 +85,7 @@ def _after_one_amount(history: Array, month: int) -> Array:
     """
     since = len(history) - 1 - month
     due = (np.arange(1, HORIZON + 1) == YEAR - since) & (month < YEAR)
-    return np.asarray(due[:, None] * _at_recent_level(history[month : month + 1])[0])
+    return np.asarray(due[:, None] * _at_recent_level(history[month : month + 1], through)[0])
 
 
 def _erratic_cycle(values: Array) -> int | None:
@@ -102,9 +102,9 @@ def _erratic_cycle(values: Array) -> int | None:
     return 1
 
 
-def _resampled(values: Array, cycle: int) -> Array:
+def _resampled(values: Array, cycle: int, through: int) -> Array:
     """Return paths whose months are drawn from the past ones at the same place in the cycle (a weighted bootstrap)."""
-    shocks, ages = _shocks(values), np.arange(len(values), 0, -1)
+    shocks, ages = _shocks(values, through), np.arange(len(values), 0, -1)
     scores = np.sqrt(1 - _PERSISTENCE) * shocks.ahead(HORIZON) + np.sqrt(_PERSISTENCE) * shocks.normal("level", 1)
     paths = special.ndtr(scores)
     for phase in range(cycle):
@@ -115,9 +115,9 @@ def _resampled(values: Array, cycle: int) -> Array:
     return np.asarray(paths)
 
 
-def _at_recent_level(values: Array) -> Array:
+def _at_recent_level(values: Array, through: int) -> Array:
     """Return paths around the recent mean: a level that is uncertain and wanders, plus noise (a local level model)."""
-    level, shocks = values[-_RECENT:].mean(), _shocks(values)
+    level, shocks = values[-_RECENT:].mean(), _shocks(values, through)
     spread = max(values.std(ddof=1) if len(values) > 1 else 0.0, _LEAST_SPREAD * abs(level))
     drift = shocks.normal("level", 1) + shocks.ahead(HORIZON, "drift").cumsum(axis=0)
     swings = spread * (shocks.ahead(HORIZON) + drift / np.sqrt(_RECENT))
@@ -126,8 +126,8 @@ def _at_recent_level(values: Array) -> Array:
     return np.asarray(level + swings)
 
 
-def _shocks(values: Array) -> Shocks:
-    return Shocks(values - values.mean(), DRAWS, level=float(np.log1p(abs(values[-1]))))
+def _shocks(values: Array, through: int) -> Shocks:
+    return Shocks(values - values.mean(), DRAWS, through + 1, level=float(np.log1p(abs(values[-1]))))
 
 
 @lru_cache(64)

@@ -10,7 +10,7 @@ from xlfuncs.engine.forecasting import units
 from xlfuncs.engine.forecasting.calendar import periods
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date
 from xlfuncs.engine.forecasting.calendar.periods import Periods
-from xlfuncs.engine.forecasting.calendar.timeline import Ending, timeline_of
+from xlfuncs.engine.forecasting.calendar.timeline import Alignment, timeline_of
 from xlfuncs.engine.forecasting.models import History
 from xlfuncs.engine.forecasting.paths import Drivers
 from xlfuncs.errors import FormulaError
@@ -22,8 +22,6 @@ from xlfuncs.formulas.arguments.lists import Columns, Layout, Listed, is_total, 
 _UNITS = Listed(missing="keep", amounts=True, block=True)
 _DATES = Listed(missing="keep", wanted="a date")
 _DRIVERS = Listed(missing="keep", block=True)
-_FIRST_NUMBERED_YEAR = 1970
-"""A timeline numbers its periods from here."""
 
 
 class Reading(NamedTuple):
@@ -39,12 +37,12 @@ class Reading(NamedTuple):
         return self.skipped + np.arange(1, count + 1) if self.periods.counted else self.periods.labels()[-count:]
 
     @property
-    def ending(self) -> Ending | None:
-        """The last period, where dates or plain years say which it is."""
-        unit, timeline = self.periods.calendar.unit, self.history.timeline
-        if timeline:
-            return Ending(unit, timeline.number(len(self.history) - 1))
-        return Ending(unit, int(self.labels[-1]) - _FIRST_NUMBERED_YEAR) if unit == "year" else None
+    def alignment(self) -> Alignment:
+        """How its paths are lined up with those of other histories."""
+        unit, season = self.periods.calendar.unit, self.periods.calendar.season
+        if self.history.timeline:
+            return Alignment(f"{unit} ({season} a week)" if unit == "working day" else unit)
+        return Alignment(None, int(self.labels[-1]) if unit == "year" else None)
 
 
 class _Rows(NamedTuple):

@@ -67,7 +67,7 @@ def forecast_totals(
     Examples:
         =FORECAST_TOTALS({3.6; 4.1; 3.9; 4.4}, {202601; 202602; 202603; 202604}, 6, "quarter", 1, 90%, 12)
         Ends | Periods so far | Periods left | So far | Last year so far | Growth | Forecast | Low | High | Chance under
-        2026-06-30 | 1 | 2 | 4.4 | "" | "" | 12.9 | 10.8 | 15.5 | 0.22
+        2026-06-30 | 1 | 2 | 4.4 | "" | "" | 12.8 | 10.8 | 15.3 | 0.23
 
     Keywords:
         full-year forecast, year-end landing, latest estimate, year to date, YTD, year to go
@@ -103,7 +103,8 @@ def forecast_total_paths(
     """Possible totals, all equally likely: a future in each row, and a column for each fiscal year or quarter.
 
     The columns are the rows of FORECAST_TOTALS, so the first includes its actuals so far. PROB_ANY_BELOW of them is
-    the chance of breaking a covenant in any quarter.
+    the chance of breaking a covenant in any quarter. A row is the same future as in FORECAST_PATHS with dates and as
+    many draws.
 
     Args:
         history: One series. A block of units means their total.
@@ -120,10 +121,10 @@ def forecast_total_paths(
 
     Examples:
         =FORECAST_TOTAL_PATHS({3.6; 4.1; 3.9; 4.4}, {202601; 202602; 202603; 202604}, 12, "quarter", 2, 4)
-        13.3 | 10.2
-        12.1 | 14.3
-        14.1 | 14.1
-        11.4 | 10.2
+        12.3 | 10.5
+        12.7 | 13.8
+        12.8 | 11.1
+        13.1 | 13.6
 
     Keywords:
         full-year simulation, annual scenarios

@@ -137,8 +137,11 @@ def forecast_paths(
 ) -> Spill:
     """Possible futures, all equally likely: one in each row, with a column for each period ahead.
 
-    For histories that end in the same period, and as many draws, a row is the same future. So paths can be added and
-    subtracted.
+    Give dates to all the calls that you combine, or to none. With as many draws, a row is then the same future for
+    every history of one calendar, so paths can be added and subtracted.
+
+    The first column is the period after the history's last. Dated histories may end apart: pair the columns of the
+    same period. Without dates, end them in the same period.
 
     Args:
         history: One series, oldest first. With dates, a block of units means their total.

@@ -68,7 +68,7 @@ def uncertain_forecast(
     """A forecast as a simulation's input: one future in each trial. Otherwise it shows the expected values.
 
     It spills in the direction of the history. All such calls in a model share one future, so revenue and costs move
-    together as much as their past errors have.
+    together as much as their past errors have. Give dates to all of them, or to none.
 
     Args:
         history: One series, oldest first. With dates, a block of units means their total.

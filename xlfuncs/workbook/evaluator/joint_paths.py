@@ -1,22 +1,24 @@
-"""Find formulas that combine forecast paths whose rows are not the same futures.
+"""Find formulas that combine forecast paths whose rows are not the same futures, or columns not the same periods.
 
-Paths are lined up by their histories' last periods. A call cannot see another, but a workbook shows them both.
+Paths are lined up by date, or without dates by their histories' last periods. A call cannot see another, but a workbook
+shows them both.
 """
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import combinations, zip_longest
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xlfuncs.errors import FormulaError
 from xlfuncs.formulas import find
 from xlfuncs.workbook.evaluator.calculation import Calculation
 from xlfuncs.workbook.evaluator.keys import key_of, keys_in, place_of
+from xlfuncs.workbook.evaluator.path_columns import Start, shifted_columns
 from xlfuncs.workbook.evaluator.udf_calls import PathCall, as_given
 from xlfuncs.workbook.parser.bound import FunctionCall, walk
 
 if TYPE_CHECKING:
-    from xlfuncs.engine.forecasting.calendar.timeline import Ending
+    from xlfuncs.engine.forecasting.calendar.timeline import Alignment
 
 _ROW_PICKERS = frozenset({"INDEX", "OFFSET", "CHOOSEROWS", "TAKE", "VLOOKUP", "HLOOKUP", "XLOOKUP"})
 """The functions that take one future out of many."""
@@ -25,14 +27,14 @@ _ROW_PICKERS = frozenset({"INDEX", "OFFSET", "CHOOSEROWS", "TAKE", "VLOOKUP", "H
 class _Futures(NamedTuple):
     """What two calls must agree on, for a row to be the same future in both."""
 
-    ending: "Ending | None"
+    alignment: "Alignment"
     draws: int
 
     def mismatch(self, other: "_Futures") -> str | None:
-        """Say why two calls' rows are different futures, and the way out. A history with no dates may end anywhere."""
+        """Say why two calls' rows are different futures, and the way out, or return None if they are the same."""
         if self.draws != other.draws:
             return f"They have {self.draws:,} and {other.draws:,} draws. Give both the same number."
-        return self.ending.mismatch(other.ending) if self.ending and other.ending else None
+        return self.alignment.mismatch(other.alignment)
 
 
 def mismatched_paths(calculation: Calculation) -> dict[int, FormulaError]:
@@ -41,8 +43,19 @@ def mismatched_paths(calculation: Calculation) -> dict[int, FormulaError]:
     if len(calls) < 2:
         return {}
     sources: dict[_Futures, set[int]] = defaultdict(set)
+    starts: dict[int, list[Start | None]] = defaultdict(list)
     for key, call in calls:
-        sources[_futures(call)].add(key)
+        futures, start = _read(call)
+        sources[futures].add(key)
+        starts[key].append(start)
+    found = _mismatched_rows(calculation, sources)
+    distinct = {start for made in starts.values() for start in made if start}
+    if any(one.periods_after(other) for one, other in combinations(distinct, 2)):
+        return shifted_columns(calculation, starts, _readers(calculation, starts)) | found
+    return found
+
+
+def _mismatched_rows(calculation: Calculation, sources: dict[_Futures, set[int]]) -> dict[int, FormulaError]:
     pairs = [(one, other, why) for one, other in combinations(sources, 2) if (why := one.mismatch(other))]
     readers = {each: _readers(calculation, sources[each]) for each in {each for pair in pairs for each in pair[:2]}}
     found = {}
@@ -55,13 +68,37 @@ def mismatched_paths(calculation: Calculation) -> dict[int, FormulaError]:
     return found
 
 
-def _futures(call: PathCall) -> _Futures:
-    from xlfuncs.formulas.arguments.cells import argument, is_blank  # Only a workbook with paths loads these.
+def _read(call: PathCall) -> tuple[_Futures, Start | None]:
+    """Return which futures a call's rows are and, if it has dates, which period its first column is."""
+    import numpy as np  # Only a workbook with paths loads these.
+
+    from xlfuncs.engine.forecasting import fiscal
+    from xlfuncs.engine.forecasting.calendar.calendars import month_of
     from xlfuncs.formulas.arguments.histories import read_history
 
-    given = dict(zip((slot.name for slot in find(call.name).slots), as_given(call.operands), strict=False))
-    history, dates = (argument(given.get(name), name) for name in ("history", "dates"))
-    return _Futures(read_history(history, None if is_blank(dates) else dates, None).ending, call.draws)
+    given = _arguments(call)
+    reading = read_history(given["history"], given["dates"], None)
+    futures, past = _Futures(reading.alignment, call.draws), reading.history
+    if past.timeline is None:
+        return futures, None
+    if "by" not in given:
+        return futures, Start(str(futures.alignment.unit), past.next_period)
+    (first,) = fiscal.coming(past.timeline, len(past), given["year_end"], given["by"], 1)
+    number, closes_in = divmod(int(month_of(np.array(first.month_end))), fiscal.MONTHS[given["by"]])
+    return futures, Start(f"fiscal {given['by']} {closes_in}", number)
+
+
+def _arguments(call: PathCall) -> dict[str, Any]:
+    """Return the arguments that place a call's paths in time, as its formula read them."""
+    from xlfuncs.formulas.arguments.cells import argument, is_blank
+    from xlfuncs.formulas.arguments.lists import Listed
+
+    found = {}
+    for (name, kind, blank), given in zip_longest(find(call.name).slots, as_given(call.operands)):
+        if name in ("history", "dates", "year_end", "by") and not isinstance(kind, Listed):
+            value = argument(given, name)
+            found[name] = blank if is_blank(value) else kind.read(value, name)
+    return found
 
 
 def _readers(calculation: Calculation, sources: Collection[int]) -> dict[int, int]:

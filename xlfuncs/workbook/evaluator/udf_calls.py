@@ -17,7 +17,7 @@ Given = list[Value | Rows]
 StandIn = Callable[[Place, UdfCall, Given], Any]
 """Answers in place of a formula, as a draw does in a trial."""
 
-_PATH_FORMULAS = frozenset({"FORECAST_PATHS", "FORECAST_TOTAL_PATHS"})
+PATH_FORMULAS = frozenset({"FORECAST_PATHS", "FORECAST_TOTAL_PATHS"})
 
 
 class PathCall(NamedTuple):
@@ -53,7 +53,7 @@ class UdfCalls:
             result = caught(error)
         except Exception as error:
             result = self.bug(place, name, error)
-        if name in _PATH_FORMULAS and isinstance(result, list):
+        if name in PATH_FORMULAS and isinstance(result, list):
             self.path_calls.setdefault(place, []).append(PathCall(name, operands, len(result)))
         if type(result) is float:
             return result

@@ -53,19 +53,25 @@ def _number(timeline: Timeline, period: int) -> int:
     return int(places[0] // round(np.diff(places).mean()))
 
 
-class Ending(NamedTuple):
-    """A history's last period. Forecast paths are lined up by it."""
+class Alignment(NamedTuple):
+    """How a history's paths are lined up with others: by date, or without dates by its last period."""
 
-    unit: str
-    number: int
-    """The same in every history that ends in this period, whichever of its days dates it."""
+    unit: str | None
+    """One period of its calendar, or None if it has no dates."""
+    last_year: int | None = None
+    """Plain years name no days, so they count as no dates. They do show where a history ends."""
 
-    def mismatch(self, other: "Ending") -> str | None:
+    def mismatch(self, other: "Alignment") -> str | None:
         """Say why the paths of two histories do not line up, and the way out, or return None if they do."""
+        if (self.unit is None) != (other.unit is None):
+            return "One history has calendar dates and the other has none. Give dates to both, or to neither."
         if self.unit != other.unit:
             return f"One history is by {self.unit} and the other by {other.unit}. Total both to the same periods."
-        if apart := abs(self.number - other.number):
-            return f"Their histories end {apart} period{'s' * (apart > 1)} apart. End both in the same period."
+        if self.last_year and other.last_year and self.last_year != other.last_year:
+            return (
+                f"Their histories end in {self.last_year} and {other.last_year}, and plain years are lined up by the"
+                " last. Give both full dates."
+            )
         return None
 
 
