@@ -8,7 +8,8 @@ from weakref import ref
 
 from xlfuncs.cells.values import MAX_TEXT
 from xlfuncs.workbook.functions.broadcast import common_shape, for_each_cell
-from xlfuncs.workbook.functions.coercion import to_text, to_value
+from xlfuncs.workbook.functions.coercion import DAYS_SKIPPED, to_text, to_value
+from xlfuncs.workbook.functions.date_order import with_month_named
 from xlfuncs.workbook.functions.operands import Array, Cells, Lambda, RangeArray, Union
 
 LONG = 48
@@ -72,6 +73,8 @@ def _identity(operand: Any) -> Hashable:
             return _identity(operand.cell(0, 0))
         token: Hashable = operand.memo.setdefault(_IDENTITY, object())
         return token
+    if type(operand) is str:
+        return operand, with_month_named(operand)  # 1/7/2026 is another day in another workbook.
     return type(operand) is bool, operand  # Python takes TRUE and 1 as equal.
 
 
@@ -88,7 +91,9 @@ def for_each_cell_of_pure(
         return _at_once(name, call, given, height * width) or for_each_cell(call, operands, arrays)
 
     longest = max(arrays.values(), key=lambda array: array.height * array.width)
-    return _results_of(longest).get((call, *map(_identity, given)), work, height * width)
+    # Workbooks share the arrays of ROW and COLUMN, and with them these results, so the key holds the date system.
+    key = call, DAYS_SKIPPED.get(), *map(_identity, given)
+    return _results_of(longest).get(key, work, height * width)
 
 
 def _is_values(operand: Any) -> bool:
