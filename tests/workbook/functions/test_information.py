@@ -54,3 +54,8 @@ def test_n_and_t_take_the_first_cell_of_each_reference(make, shows):
     formulas = ["=SUMPRODUCT(N(OFFSET(A3,-{0;1;2},0)),A1:A3)", "=SUMPRODUCT(LEN(T(OFFSET(A1,{0;3},0))))"]
     book = make({"A1": [1, 2, 5, "four"], "C1": [*formulas, "=N(A2:A3)"]})
     assert shows(book, "S!C1:C3") == [[14], [4], [2]]
+
+
+def test_the_type_of_an_error_with_no_documented_number_is_not_calculated(make):
+    [problem] = make({"A1": "=ERROR.TYPE(#BUSY!)"}).calculate()
+    assert "ERROR.TYPE has no documented number for #BUSY!" in problem.message

@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 from xlfuncs.cells.values import NA, Value
 from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.functions.coercion import checked, to_value
-from xlfuncs.workbook.functions.operands import Cells, Lambda, Operand, Range
+from xlfuncs.workbook.functions.operands import Cells, Lambda, NotCalculated, Operand, Range
 from xlfuncs.workbook.functions.registry import ArrayOrValue, Parameter, Takes, function
 from xlfuncs.workbook.functions.strict import StrictNumber
 
@@ -110,6 +110,8 @@ def not_available() -> Value:
 def error_type(value: Value) -> float:
     if not isinstance(value, FormulaError):
         raise NA
+    if value.code not in _ERROR_TYPES:
+        raise NotCalculated(f"ERROR.TYPE has no documented number for {value.code}")
     return _ERROR_TYPES[value.code]
 
 
