@@ -168,3 +168,17 @@ def test_workbooks_with_the_same_formulas_keep_their_own_names(make):
         return book.get("B1")
 
     assert [doubled(cell) for cell in ("$A$1", "$A$2", "$A$1")] == [2, 20, 2]
+
+
+@pytest.mark.parametrize("rows", [2, 20])
+def test_this_row_is_an_error_beside_no_row_of_data(make, shows, rows):
+    """It is filled down from beside the heading to below the totals row. Twenty copies are compiled as one."""
+
+    def table(_, sheet):
+        columns = [{"header": "Net", "total_function": "sum"}]
+        sheet.add_table(0, 0, rows + 1, 0, {"name": "Sales", "data": [[5]] * rows, "columns": columns, "total_row": 1})
+
+    twice = "=Sales[[#This Row],[Net]]*2"
+    book = make({"C1": [twice] * (rows + 3), "D2": [twice + "+1"] * (rows + 2)}, table)
+    assert shows(book, f"S!C1:C{rows + 3}") == [["#VALUE!"], *[[10]] * rows, ["#VALUE!"], ["#VALUE!"]]
+    assert shows(book, f"S!D2:D{rows + 3}") == [*[[11]] * rows, ["#VALUE!"], ["#VALUE!"]]

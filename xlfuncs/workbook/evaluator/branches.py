@@ -5,7 +5,7 @@ from typing import Any
 
 from xlfuncs.cells.values import NA, VALUE, caught
 from xlfuncs.errors import FormulaError
-from xlfuncs.workbook.evaluator.store import Code, Scope
+from xlfuncs.workbook.evaluator.store import Code, Scope, constant_code
 from xlfuncs.workbook.functions.coercion import checked, to_integer, to_logical
 from xlfuncs.workbook.functions.comparison import COMPARISONS, compare
 from xlfuncs.workbook.functions.operands import OMITTED, Array
@@ -18,12 +18,12 @@ _Eager = Callable[..., Any]
 def _results(node: FunctionCall, arguments: list[Code]) -> list[Code]:
     """Return the arguments as results. One that is left out gives 0."""
     is_omitted = [type(each) is Literal and each.value is OMITTED for each in node.arguments]
-    return [(lambda at, scope: 0.0) if omitted else code for omitted, code in zip(is_omitted, arguments, strict=True)]
+    return [constant_code(0.0) if omitted else code for omitted, code in zip(is_omitted, arguments, strict=True)]
 
 
 def _if(node: FunctionCall, arguments: list[Code], eager: _Eager) -> Code:
     test = arguments[0]
-    if_true, if_false, *_ = *_results(node, arguments)[1:], lambda at, scope: False
+    if_true, if_false, *_ = *_results(node, arguments)[1:], constant_code(False)
 
     def if_(at: int, scope: Scope) -> Any:
         answer = test(at, scope)

@@ -12,7 +12,7 @@ from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.addresses import Area, Place
 from xlfuncs.workbook.evaluator import branches, lambdas, references
 from xlfuncs.workbook.evaluator.keys import place_of
-from xlfuncs.workbook.evaluator.store import Code, Scope, Store
+from xlfuncs.workbook.evaluator.store import Code, Scope, Store, constant_code
 from xlfuncs.workbook.evaluator.udf_calls import UdfCalls
 from xlfuncs.workbook.functions.broadcast import dereferenced
 from xlfuncs.workbook.functions.comparison import COMPARISONS, NEAR
@@ -39,7 +39,7 @@ class Interpreter:
         self.host, self.store = host, host.store
         self._lambdas = lambdas.Lambdas(host.store)
         self._compilers: dict[type, Callable[[Any], Code]] = {
-            bound.Literal: self._literal,
+            bound.Literal: lambda node: constant_code(node.value),
             bound.Ref: lambda node: references.reference(self.store, node),
             bound.Read: self._read,
             bound.Intersect: lambda node: references.intersect(self.compile(node.operand), node.explicit),
@@ -63,10 +63,6 @@ class Interpreter:
 
     def _each(self, node: Bound) -> list[Code]:
         return [self._compilers[type(part)](part) for part in node.parts]
-
-    def _literal(self, node: bound.Literal) -> Code:
-        value = node.value
-        return lambda at, scope: value
 
     def _read(self, node: bound.Read) -> Code:
         inner = node.operand

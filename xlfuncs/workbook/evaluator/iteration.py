@@ -13,7 +13,7 @@ from xlfuncs.workbook.model import Model, same
 
 # Excel goes on from its last answer at each recalculation, so what it shows has settled further than its own setting
 # asks. We go on until a round moves no cell by more than this share of its size, or of 1.
-_STILL = 1e-14
+CONVERGED = 1e-14
 
 
 class Recalculating(Protocol):
@@ -58,7 +58,7 @@ class Circles:
         values, heads = store.values, set(self._guesses)
         moves, going_round = self._moves(), None
         for _ in range(calculation.model.iterations - 1):
-            if all(move <= _STILL * _size(values.get(key)) for key, move in moves.items()):
+            if all(move <= CONVERGED * _size(values.get(key)) for key, move in moves.items()):
                 break
             # The first time, all that rests on a guess is marked. After that, only what a round has calculated.
             cells = calculation.graph.reach(heads) | heads if going_round is None else going_round

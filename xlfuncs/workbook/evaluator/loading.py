@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from xlfuncs.workbook.addresses import Area, Place
+from xlfuncs.workbook.addresses import WHOLE_SHEET, Area, Place
 from xlfuncs.workbook.evaluator.store import Code, Pending, Scope, Store
 from xlfuncs.workbook.functions.operands import Range
 from xlfuncs.workbook.model import Formula
@@ -62,8 +62,8 @@ def compiled_formulas(
 
     for group in _fills(formulas):
         if (bound := copies.bound((number, *positions[group[0]]), formulas[group[0]])).is_shareable:
-            same = compiled(bound, formulas[group[0]])
-            for at in group:
+            same, rows = compiled(bound, formulas[group[0]]), bound.rows
+            for at in group if rows == WHOLE_SHEET.rows else [at for at in group if positions[at][0] in rows]:
                 found[at] = same
     for at in [at for at, each in enumerate(found) if each is None and formulas[at].kind != "table"]:
         place, formula = (number, *positions[at]), formulas[at]
@@ -101,7 +101,8 @@ class _Copies:
         is_array = formula.kind != "plain"
         letters = formula.text.translate(_NO_DIGITS), formula.kind
         for shape in (self._by_letters.get(letters), self._last.get(formula.kind)):
-            if shape and shape[1].is_shareable and shape[0].at(*formula.origin) == formula.text:
+            may_serve = shape and shape[1].is_shareable and place[1] in shape[1].rows
+            if shape and may_serve and shape[0].at(*formula.origin) == formula.text:
                 break
         else:
             try:

@@ -7,7 +7,7 @@ from xlfuncs.cells.values import NULL, REF, VALUE
 from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.addresses import Area, Place
 from xlfuncs.workbook.evaluator.keys import COLUMN, SHEET, key_of, place_of
-from xlfuncs.workbook.evaluator.store import Code, Pending, Scope, Store
+from xlfuncs.workbook.evaluator.store import Code, Pending, Scope, Store, constant_code
 from xlfuncs.workbook.functions.operands import Array, Operand, Range, RangeArray, Union
 from xlfuncs.workbook.parser.bound import Ref
 
@@ -56,8 +56,7 @@ def reference(store: Store, node: Ref) -> Code:
     sheet, span = node.sheet, node.span
     (top, top_moves), (left, left_moves), (bottom, bottom_moves), (right, right_moves) = span
     if not (top_moves or left_moves or bottom_moves or right_moves):
-        cells = Range(store, sheet, span.at(1, 1))
-        return lambda at, scope: cells
+        return constant_code(Range(store, sheet, span.at(1, 1)))
 
     def moving(at: int, scope: Scope) -> Range:
         column, row = divmod(at % SHEET, COLUMN)

@@ -29,6 +29,11 @@ _FEW = 64  # cells. So few are listed more quickly than an array of them is made
 _ARRAY, _WITNESS = "array", "a pending cell"  # keys of a range's memo
 
 
+def constant_code(value: Any) -> Code:
+    """Return code that gives the same value in every cell."""
+    return lambda at, scope: value
+
+
 class Pending:
     """What a cell holds while it has no value: its formula's code, or one of the three states below."""
 

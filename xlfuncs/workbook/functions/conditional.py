@@ -1,12 +1,11 @@
 """COUNTIFS, SUMIFS, AVERAGEIFS, MAXIFS, MINIFS, and the forms with one criterion."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
-from operator import add
 from typing import Any
 
 from xlfuncs.cells.values import VALUE, Value
 from xlfuncs.workbook.addresses import WHOLE_SHEET, Area
+from xlfuncs.workbook.functions.aggregates import added
 from xlfuncs.workbook.functions.conditional_selection import Condition, amounts, count_matches
 from xlfuncs.workbook.functions.criteria import parse_criterion
 from xlfuncs.workbook.functions.operands import Cells, Range
@@ -31,7 +30,7 @@ def _total_and_count(batches: Iterator[Any]) -> tuple[float, int]:
     total, count = 0.0, 0
     for numbers in batches:
         if type(numbers) is list:
-            total = reduce(add, numbers, total)
+            total = added(numbers, total)
         elif len(numbers):
             from xlfuncs.workbook.functions.conditional_arrays import added_in_order
 

@@ -10,7 +10,7 @@ from itertools import compress
 from typing import Any, TypeAlias
 
 from xlfuncs.cells.values import Value
-from xlfuncs.errors import FormulaError
+from xlfuncs.workbook.functions.aggregate_inputs import numbers_among
 from xlfuncs.workbook.functions.lookup_blocks import SHORT, blocks, is_worth_reading_whole
 from xlfuncs.workbook.functions.lookup_index import CellTest, index_if_reused, tally
 from xlfuncs.workbook.functions.operands import Array, Cells, Range
@@ -40,11 +40,7 @@ def amounts(values: Cells, conditions: list[Condition]) -> Iterator[Any]:
 
             yield numbers_at(part, positions)
             continue
-        cells = part.filled() if type(positions) is range else _cells_at(part, positions)
-        numbers = [cell for cell in cells if type(cell) is float]
-        if len(numbers) < len(cells) and (error := next((c for c in cells if isinstance(c, FormulaError)), None)):
-            raise error
-        yield numbers
+        yield numbers_among(part.filled() if type(positions) is range else _cells_at(part, positions))
 
 
 _Matches: TypeAlias = Iterator[tuple[Positions, Cells | None]]

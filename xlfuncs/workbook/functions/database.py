@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 
 from xlfuncs.cells.values import NUM, VALUE, Value
 from xlfuncs.errors import FormulaError
-from xlfuncs.workbook.functions import aggregates  # noqa: F401 - it declares what this calls
 from xlfuncs.workbook.functions.coercion import checked, to_text, to_value
 from xlfuncs.workbook.functions.criteria import criterion_test, sign_and_target
 from xlfuncs.workbook.functions.operands import Array, Cells, NotCalculated, Range
 from xlfuncs.workbook.functions.registry import DECLARED, RangeCells, function
+from xlfuncs.workbook.functions.subtotals import OF_SUBTOTAL
 
 
 def _headings(table: Cells) -> list[str]:
@@ -103,5 +103,5 @@ def _declare(summary: str) -> None:
         return to_value(DECLARED[summary].caller(1)(Array(cells, len(cells), 1)))
 
 
-for _summary in "AVERAGE", "COUNT", "COUNTA", "MAX", "MIN", "PRODUCT", "STDEV", "STDEVP", "SUM", "VAR", "VARP":
+for _summary in OF_SUBTOTAL:  # The same eleven summaries have a database function each.
     _declare(_summary)

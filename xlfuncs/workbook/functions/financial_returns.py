@@ -15,8 +15,8 @@ from xlfuncs.workbook.functions.operands import Array, Cells
 from xlfuncs.workbook.functions.registry import ArrayOrValue, RangeOrValue, function
 from xlfuncs.workbook.functions.strict import StrictNumber
 
-_USUAL_GUESS = 0.1
-_DAYS_IN_YEAR = 365
+USUAL_GUESS = 0.1
+DAYS_IN_YEAR = 365
 _STEPS = 200  # From 10%, Newton's method needs about one step for every ten periods of a loan.
 _SETTLED = 1e-11  # After a step this small, the next would be lost in rounding.
 _NUDGE = 1e-7  # The half-width of the difference that stands for a slope.
@@ -79,7 +79,7 @@ def annuity_rate(
     guess: float | None = None,
 ) -> float:
     """Return the rate at which an annuity balances. Excel solves for the future value, which decides between roots."""
-    guess = _USUAL_GUESS if guess is None else guess
+    guess = USUAL_GUESS if guess is None else guess
     if periods <= 0 or guess <= -1:
         raise NUM
     found = _newton(lambda rate: future_value(rate, periods, payment, present, in_advance) - future, guess)
@@ -110,7 +110,7 @@ def net_present_value(rate: float, first: RangeOrValue, *others: RangeOrValue) -
 
 @function("IRR")
 def internal_rate(values: ArrayOrValue, guess: float | None = None) -> float:
-    flows, guess = numbers_of([values]), _USUAL_GUESS if guess is None else guess
+    flows, guess = numbers_of([values]), USUAL_GUESS if guess is None else guess
     if guess <= -1:
         raise VALUE
     if not _changes_sign(flows):
@@ -138,7 +138,7 @@ def _schedule(values: Cells, dates: Cells, read: Callable[[Value], float]) -> tu
     flows, days = list(map(read, values.array().cells)), [read(cell) // 1 for cell in dates.array().cells]
     if days[0] < 0 or min(days) < days[0] or max(days) > LAST_DAY:
         raise NUM
-    return flows, [(day - days[0]) / _DAYS_IN_YEAR for day in days]
+    return flows, [(day - days[0]) / DAYS_IN_YEAR for day in days]
 
 
 def _without_empty_end(values: Array, dates: Array) -> tuple[Array, Array]:
@@ -182,7 +182,7 @@ def dated_present_value(rate: StrictNumber, values: Cells, dates: Cells) -> floa
 @function("XIRR")
 def dated_internal_rate(values: Cells, dates: Cells, guess: StrictNumber | None = None) -> float:
     flows, years = _schedule(*_without_empty_end(values.array(), dates.array()), _number_or_blank)
-    guess = _USUAL_GUESS if guess is None else guess
+    guess = USUAL_GUESS if guess is None else guess
     if guess <= -1 or not _changes_sign(flows):
         raise NUM
     return _root(lambda rate: _dated_worth(rate, flows, years), guess)

@@ -1,11 +1,12 @@
-"""Correlation, covariance and the straight line through pairs of numbers."""
+"""Statistics of pairs of numbers: correlation, covariance, the straight line through them, and sums of squares."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import mul
 from typing import NamedTuple
 
 from xlfuncs.cells.values import DIV0, NA, NUM
+from xlfuncs.workbook.functions.aggregates import added
 from xlfuncs.workbook.functions.broadcast import common_shape
 from xlfuncs.workbook.functions.coercion import checked
 from xlfuncs.workbook.functions.operands import Array, Cells
@@ -36,17 +37,25 @@ class Moments(NamedTuple):
     yy: float
 
 
-def _pairs(ys: Array, xs: Array) -> list[tuple[float, float]]:
-    """Return the pairs in which both cells are numbers."""
-    if ys.height * ys.width != xs.height * xs.width:
+def _pairs(first: Array, second: Array) -> list[tuple[float, float]]:
+    """Return the pairs in which both cells are numbers. The blank rest of whole columns or rows is not read."""
+    if first.height * first.width != second.height * second.width:
         raise NA
-    if ys.shape == xs.shape and min(ys.shape) == 1 and ys.stored[-1] is None and xs.stored[-1] is None:
-        stored_shape = common_shape([ys, xs])[1]  # The blank rest of two whole columns holds no pair.
-        cells = zip(ys.stretched(*stored_shape), xs.stretched(*stored_shape), strict=True)
+    shape = common_shape([first, second])[1] if first.shape == second.shape else None
+    if shape is None or _repeats_a_number(first, *shape):
+        cells = zip(first.cells, second.cells, strict=True)
     else:
-        cells = zip(ys.cells, xs.cells, strict=True)
-    without_errors = ((checked(y), checked(x)) for y, x in cells)
-    return [(y, x) for y, x in without_errors if type(y) is float and type(x) is float]
+        cells = zip(first.stretched(*shape), second.stretched(*shape), strict=True)
+    without_errors = ((checked(one), checked(other)) for one, other in cells)
+    return [(one, other) for one, other in without_errors if type(one) is float and type(other) is float]
+
+
+def _repeats_a_number(array: Array, height: int, width: int) -> bool:
+    """Tell whether an array has a number beyond its first rows and columns, which include all that it stores."""
+    cells = array.stretched(height, width)
+    below = cells[-width:] if height < array.height else []
+    beside = cells[width - 1 :: width] if width < array.width else []
+    return float in map(type, below + beside)
 
 
 def _moments(known_y: Cells, known_x: Cells) -> Moments:
@@ -107,3 +116,24 @@ def population_covariance(first: Cells, second: Cells) -> float:
 def sample_covariance(first: Cells, second: Cells) -> float:
     moments = _moments(first, second)
     return moments.xy / (moments.pairs - 1)
+
+
+def _sum_over_pairs(term: Callable[[float, float], float], xs: Cells, ys: Cells) -> float:
+    if not (pairs := _pairs(xs.array(), ys.array())):
+        raise DIV0
+    return added([term(x, y) for x, y in pairs])
+
+
+@function("SUMX2MY2")
+def sum_of_differences_of_squares(xs: Cells, ys: Cells) -> float:
+    return _sum_over_pairs(lambda x, y: x * x - y * y, xs, ys)
+
+
+@function("SUMX2PY2")
+def sum_of_sums_of_squares(xs: Cells, ys: Cells) -> float:
+    return _sum_over_pairs(lambda x, y: x * x + y * y, xs, ys)
+
+
+@function("SUMXMY2")
+def sum_of_squared_differences(xs: Cells, ys: Cells) -> float:
+    return _sum_over_pairs(lambda x, y: (x - y) ** 2, xs, ys)

@@ -60,7 +60,8 @@ class Parameter(NamedTuple):
     opens_arrays: bool = False  # whether it answers for each cell of an array, although it takes a range whole
 
 
-def _to_cells(operand: Operand) -> Cells:
+def to_cells(operand: Operand) -> Cells:
+    """Return a range or an array as it is, and one value as an array of one cell. An error is raised."""
     if isinstance(operand, Cells):
         return operand
     return Array([coercion.checked(dereferenced(operand))], 1, 1)
@@ -86,8 +87,8 @@ _PARAMETERS: dict[Any, Parameter] = {
     bool: Parameter(Takes.VALUE, coercion.to_logical, bool),
     Date: Parameter(Takes.VALUE, coercion.to_date),
     Value: Parameter(Takes.VALUE, coercion.to_value, float),
-    Cells: Parameter(Takes.ARRAY, _to_cells, Range),
-    RangeCells: Parameter(Takes.RANGE, _to_cells, Range, opens_range_arrays=True),
+    Cells: Parameter(Takes.ARRAY, to_cells, Range),
+    RangeCells: Parameter(Takes.RANGE, to_cells, Range, opens_range_arrays=True),
     Range: Parameter(Takes.RANGE, _only(Range), Range, opens_range_arrays=True),
     RangeOrValue: Parameter(Takes.RANGE, _unconverted, Range),
     ArrayOrValue: Parameter(Takes.ARRAY, _unconverted, Range),

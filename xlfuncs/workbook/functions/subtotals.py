@@ -12,8 +12,8 @@ from xlfuncs.workbook.functions.broadcast import dereferenced
 from xlfuncs.workbook.functions.operands import Array, Cells, NotCalculated, Operand, Range, Union, refuse_large
 from xlfuncs.workbook.functions.registry import DECLARED, ArrayOrValue, Parameter, Takes, function
 
-_OF_SUBTOTAL = "AVERAGE", "COUNT", "COUNTA", "MAX", "MIN", "PRODUCT", "STDEV", "STDEVP", "SUM", "VAR", "VARP"
-OF_REFERENCES = *_OF_SUBTOTAL, "MEDIAN", "MODE"
+OF_SUBTOTAL = "AVERAGE", "COUNT", "COUNTA", "MAX", "MIN", "PRODUCT", "STDEV", "STDEVP", "SUM", "VAR", "VARP"
+OF_REFERENCES = *OF_SUBTOTAL, "MEDIAN", "MODE"
 OF_AGGREGATE = *OF_REFERENCES, "LARGE", "SMALL", "PERCENTILE", "QUARTILE", "PERCENTILE.EXC", "QUARTILE.EXC"
 """The functions, in the order of Excel's numbers for them."""
 _QUOTED_OR_TOTAL = r""""[^"]*"|'[^']*'|(?<![\w.])(?:_XLFN\.)?(SUBTOTAL|AGGREGATE)\("""
@@ -90,10 +90,10 @@ def _call(name: str, *operands: Operand) -> Any:
 def subtotal(kind: int, first: Reference, *others: Reference) -> Value:
     """Return one of eleven totals, without other subtotals and filtered rows. From 101 on, without any hidden row."""
     hundreds, number = divmod(kind, 100)
-    if hundreds not in (0, 1) or not 1 <= number <= len(_OF_SUBTOTAL):
+    if hundreds not in (0, 1) or not 1 <= number <= len(OF_SUBTOTAL):
         raise VALUE
     left_out = LeftOut(hidden_rows=hundreds == 1, errors=False, subtotals=True, is_subtotal=True)
-    total: Value = _call(_OF_SUBTOTAL[number - 1], *_included((first, *others), left_out))
+    total: Value = _call(OF_SUBTOTAL[number - 1], *_included((first, *others), left_out))
     return total
 
 

@@ -9,6 +9,7 @@ from xlfuncs.cells.values import MAX_TEXT, NA, VALUE, Value
 from xlfuncs.workbook.functions.coercion import to_number
 from xlfuncs.workbook.functions.operands import NotCalculated
 from xlfuncs.workbook.functions.registry import function
+from xlfuncs.workbook.functions.wildcards import has_wildcards
 
 _CONTROL_CHARACTERS = dict.fromkeys(range(32))
 _SURROGATES = range(0xD800, 0xE000)
@@ -84,7 +85,7 @@ def find(wanted: str, text: str, start: float = 1.0) -> float:
 @function("SEARCH", "SEARCHB")
 def search(pattern: str, text: str, start: float = 1.0) -> float:
     """Find a text in any case, where ? is any character, * is any run of them, and ~ escapes the next."""
-    if not ("*" in pattern or "?" in pattern or "~" in pattern):
+    if not has_wildcards(pattern):
         return find(lower(pattern), lower(text), start)
     if (at := _at_least(1, start) - 1) > len(text):
         raise VALUE

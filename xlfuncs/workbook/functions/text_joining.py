@@ -1,7 +1,7 @@
 """Functions that join many values into one text, or split a text at its delimiters."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain, cycle
 from typing import Annotated, TypeAlias
 
@@ -107,30 +107,24 @@ def _delimiter_span(
     return spans[abs(which) - 1] if abs(which) <= len(spans) else None
 
 
-@function("TEXTBEFORE")
-def text_before(
-    text: str,
-    delimiters: Cells,
-    instance: float | None = None,
-    any_case: Flag = False,
-    match_end: Flag = False,
-    if_not_found: Fallback = NA,
-) -> Value:
-    span = _delimiter_span(text, delimiters, instance, any_case, match_end)
-    return text[: span[0]] if span else if_not_found
+def _declare_side(name: str, side: Callable[[str, int, int], str]) -> None:
+    """Declare TEXTBEFORE or TEXTAFTER. `side` takes the text, and where the delimiter starts and ends in it."""
+
+    @function(name)
+    def text_beside(
+        text: str,
+        delimiters: Cells,
+        instance: float | None = None,
+        any_case: Flag = False,
+        match_end: Flag = False,
+        if_not_found: Fallback = NA,
+    ) -> Value:
+        span = _delimiter_span(text, delimiters, instance, any_case, match_end)
+        return side(text, *span) if span else if_not_found
 
 
-@function("TEXTAFTER")
-def text_after(
-    text: str,
-    delimiters: Cells,
-    instance: float | None = None,
-    any_case: Flag = False,
-    match_end: Flag = False,
-    if_not_found: Fallback = NA,
-) -> Value:
-    span = _delimiter_span(text, delimiters, instance, any_case, match_end)
-    return text[span[1] :] if span else if_not_found
+_declare_side("TEXTBEFORE", lambda text, start, _: text[:start])
+_declare_side("TEXTAFTER", lambda text, _, end: text[end:])
 
 
 def _split(text: str, delimiters: Cells | None, skip_empty: bool, any_case: bool) -> list[str]:

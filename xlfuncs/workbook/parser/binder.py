@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from xlfuncs.cells.values import REF, VALUE
 from xlfuncs.formulas import CATALOGUE
-from xlfuncs.workbook.addresses import Place
+from xlfuncs.workbook.addresses import WHOLE_SHEET, Place
 from xlfuncs.workbook.functions import FUNCTIONS, Function
 from xlfuncs.workbook.functions.operands import Array, MacroCall, NotCalculated, Refused
 from xlfuncs.workbook.functions.registry import MAX_ARGUMENTS, Form, Takes
-from xlfuncs.workbook.model import Model
+from xlfuncs.workbook.model import Model, Table
 from xlfuncs.workbook.parser import ast, atrisk, udf_names
 from xlfuncs.workbook.parser.bound import (
     Binary,
@@ -37,6 +37,7 @@ from xlfuncs.workbook.parser.parser import PastLimit, Unreadable, parse
 from xlfuncs.workbook.parser.structured_refs import table_span
 
 _OPTIONAL, _FUNCTION_AS_VALUE = "_XLOP.", "_XLETA."  # how Excel stores LAMBDA([x], ...) and BYROW(x, SUM)
+_EVERY_ROW = WHOLE_SHEET.rows
 _SEE_ONLY_ARGUMENTS = ("_XLFN.", "_XLL.", "_XLDUDF_")  # Excel's newer functions, and compiled and web add-ins
 
 
@@ -77,7 +78,9 @@ class Binder:
         if needs_mark:
             binding = _Binding(self, place, variables)
             bound = binding.formula(tree, True)
-        return BoundFormula(bound, is_array or may_spill, binding.calls_udf, needs_mark, binding.is_shareable)
+        return BoundFormula(
+            bound, is_array or may_spill, binding.calls_udf, needs_mark, binding.is_shareable, binding.rows
+        )
 
     def bind_part(self, tree: ast.Node, place: Place, is_array: bool = True) -> Bound:
         """Bind a part of a formula, as if it stood in a cell. A reference stays one."""
@@ -119,7 +122,7 @@ class _Binding:
         self.variables = list(variables)  # in scope, by slot
         self.udf_calls: Counter[str] | None = None
         self.calls_udf = self.calls_through_link = self.intersects = False
-        self.is_shareable = True
+        self.is_shareable, self.rows = True, _EVERY_ROW
 
     def formula(self, tree: ast.Node, array: bool) -> Bound:
         bound = self.value(tree, array)
@@ -205,8 +208,19 @@ class _Binding:
             table = next((each for each in around if each.area.holds(*self.place[1:])), None)
         if table is None:
             return UnknownName(node.name or node.selector or "")
-        span = table_span(table, node.selector)
-        return Ref(table.sheet, span, Form.CELL if span.is_cell else Form.ANY) if span else Literal(REF)
+        return self.structured_reference(table, node.selector)
+
+    def structured_reference(self, table: Table, selector: str | None) -> Bound:
+        """Bind a part of a table. [#This Row] is #VALUE! above or below the table."""
+        if (span := table_span(table, selector)) is None:
+            return Literal(REF)
+        if span.top.moves and not self.in_name:
+            rows = table.area.rows
+            if self.place[1] not in rows:
+                self.is_shareable = False
+                return Literal(VALUE)
+            self.rows = range(max(self.rows.start, rows.start), min(self.rows.stop, rows.stop))
+        return Ref(table.sheet, span, Form.CELL if span.is_cell else Form.ANY)
 
     def defined(self, sheet_name: str | None, name: str) -> Bound | None:
         """Bind a defined name, or return None if there is none."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from xlfuncs.workbook.addresses import WHOLE_SHEET
 from xlfuncs.workbook.functions.operands import NotCalculated, Operand
 from xlfuncs.workbook.functions.registry import Form, Function
 from xlfuncs.workbook.parser.ast import Span
@@ -201,6 +202,7 @@ class BoundFormula:
     calls_udf: bool = False
     needs_array_mark: bool = False  # Stored as a plain formula, it would mean something else to Excel.
     is_shareable: bool = True
+    rows: range = WHOLE_SHEET.rows  # A copy in another row is bound anew, since [#This Row] is an error there.
 
     @cached_property
     def summary(self) -> Summary:

@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
+from xlfuncs.workbook.evaluator.iteration import CONVERGED
 from xlfuncs.workbook.vectorized.kernels.values import Batch, is_numbers, parts
 from xlfuncs.workbook.vectorized.operations import (
     NeedsRecalculation,
@@ -22,8 +23,8 @@ from xlfuncs.workbook.vectorized.operations import (
 from xlfuncs.workbook.vectorized.program import Program
 from xlfuncs.workbook.vectorized.steps import Step, Term
 
-# The last move of a cell, as a share of its size or of 1: where to stop, and what to accept when the rounds run out.
-_STILL, _SETTLED = 1e-14, 1e-10
+_SETTLED = 1e-10
+"""The last move of a cell, as a share of its size or of 1, that is accepted when the rounds run out."""
 _ROUNDING = 1e-14
 """A balance that nets large amounts to nothing never stops moving, by up to this share of the cycle's largest cell."""
 
@@ -88,7 +89,7 @@ class Cycle(Operation):
             results, slow = self._program.results(given.__getitem__, count)
             before, guesses = guesses, [*map(as_cells, results[: len(guesses)])]
             move, is_rounding = _largest_move(before, guesses)
-            if move <= _STILL or (is_rounding and move >= last):
+            if move <= CONVERGED or (is_rounding and move >= last):
                 break
             last = move
         if move > _SETTLED and not is_rounding:

@@ -10,7 +10,7 @@ from xlfuncs.workbook.addresses import LAST_COLUMN, LAST_ROW
 from xlfuncs.workbook.evaluator import references
 from xlfuncs.workbook.evaluator.branches import SHORT_CIRCUITS
 from xlfuncs.workbook.evaluator.keys import key_of
-from xlfuncs.workbook.evaluator.store import Code
+from xlfuncs.workbook.evaluator.store import Code, constant_code
 from xlfuncs.workbook.evaluator.udf_calls import UdfCalls
 from xlfuncs.workbook.functions.broadcast import shown
 from xlfuncs.workbook.functions.operands import OMITTED, Lambda, Operand, Range
@@ -75,7 +75,7 @@ class Expression(Lowering):
             return symbol._replace(step=self.step(OneCell(explicit), symbol.step))
         if type(symbol) is Step:
             return as_symbol(self.step(OneCell(True), symbol)) if explicit else symbol
-        return self._run(references.intersect(_giving(symbol), explicit))
+        return self._run(references.intersect(constant_code(symbol), explicit))
 
     def _spill_range(self, node: bound.SpillRange, scope: Scope) -> Symbol:
         """Return the spill's cells in the base case. Its own steps stop a run in which its size differs."""
@@ -85,11 +85,11 @@ class Expression(Lowering):
                 self.compiler.spills_read.add(key_of(anchor.sheet, *anchor.area[:2]))
             anchor = Range(self.compiler.calculation.store, anchor.sheet, anchor.area)
         return self._calls.adopted(
-            self._run(references.spill_range(_giving(anchor), self.compiler.calculation.spill_area))
+            self._run(references.spill_range(constant_code(anchor), self.compiler.calculation.spill_area))
         )
 
     def _range_operation(self, node: bound.RangeOperation, scope: Scope) -> Symbol:
-        return self._run(references.combined(node.sign, [*map(_giving, self._fixed(node, scope))]))
+        return self._run(references.combined(node.sign, [*map(constant_code, self._fixed(node, scope))]))
 
     def _fixed(self, node: Bound, scope: Scope) -> list[Symbol]:
         """Return the operands of an operator on references, which must be the same cells in every trial."""
@@ -223,10 +223,6 @@ class Expression(Lowering):
 
     def _unsupported(self, node: bound.Unsupported, scope: Scope) -> Symbol:
         raise node.failure(node.reason)
-
-
-def _giving(symbol: Symbol) -> Code:
-    return lambda at, scope: symbol
 
 
 def _is_test(name: str, position: int, count: int) -> bool:

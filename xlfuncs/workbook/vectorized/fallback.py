@@ -7,7 +7,7 @@ from typing import Any, NoReturn, cast
 from xlfuncs.cells.values import Rows, Value
 from xlfuncs.workbook.addresses import Area
 from xlfuncs.workbook.evaluator.branches import SHORT_CIRCUITS
-from xlfuncs.workbook.evaluator.store import Code
+from xlfuncs.workbook.evaluator.store import constant_code
 from xlfuncs.workbook.functions import FUNCTIONS, Function
 from xlfuncs.workbook.functions.broadcast import dereferenced, shown
 from xlfuncs.workbook.functions.operands import OMITTED, Array, Cells, NotCalculated, Omitted, Operand, Range, Sheets
@@ -99,9 +99,5 @@ def _called(function: Function, given: list[Operand]) -> Operand:
     if not (short_circuit := SHORT_CIRCUITS.get(function.name)):
         return call(*operands)
     node = FunctionCall(tuple([Literal(OMITTED if each is OMITTED else None) for each in operands]), Form.ANY, function)
-    result: Operand = short_circuit(node, [*map(_constant, operands)], call)(0, ())
+    result: Operand = short_circuit(node, [*map(constant_code, operands)], call)(0, ())
     return result
-
-
-def _constant(operand: Operand) -> Code:
-    return lambda at, scope: operand

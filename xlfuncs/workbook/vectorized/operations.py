@@ -23,15 +23,12 @@ from xlfuncs.workbook.vectorized.kernels.values import (
     Mask,
     Trials,
     as_block,
+    blank_as_zero,
     either,
     is_numbers,
-    joined,
     may_hold,
-    tag_of,
 )
 from xlfuncs.workbook.vectorized.udf_kernels import Distributions, call_udf
-
-_BLANK = tag_of(None, {})
 
 
 class NeedsRecalculation(Exception):
@@ -72,9 +69,7 @@ def shown(result: Result) -> Result:
     """Return what one cell shows: the first of an array, and 0 for a blank."""
     if type(result) is Block:
         return shown(result.rows[0][0])
-    if type(result) is Mixed and (blank := result.tags == _BLANK).any():
-        return joined(np.where(blank, 0.0, result.numbers), result.tags * ~blank, result.texts)
-    return 0.0 if result is None else result
+    return blank_as_zero(result) if result is None or type(result) is Mixed else result
 
 
 class Operation:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from xlfuncs.cells.dates import DAY_ZERO, FALSE_LEAP_DAY, LAST_DAY
+from xlfuncs.cells.dates import FALSE_LEAP_DAY, LAST_DAY, UNIX_EPOCH
 from xlfuncs.workbook.functions.coercion import DAYS_SKIPPED
 from xlfuncs.workbook.functions.date_serials import SECONDS_A_DAY
 from xlfuncs.workbook.vectorized.kernels.broadcast import broadcasting, by_case, case_by_case
@@ -12,7 +12,6 @@ from xlfuncs.workbook.vectorized.kernels.scalar import scalar
 from xlfuncs.workbook.vectorized.kernels.values import Argument, Kernel, NoKernel, Numbers, Trials, Vector, is_numbers
 
 _EPOCH_YEAR = 1970  # NumPy counts days and months from its start, and so do the helpers here.
-_EPOCH = -int(np.datetime64(DAY_ZERO, "D").astype(int))  # as a serial number
 
 
 def _ordinary(serials: Vector) -> Vector:
@@ -24,7 +23,7 @@ def _ordinary(serials: Vector) -> Vector:
 
 def _day(moment: Numbers) -> Vector:
     """Return the day that a moment is in once it is rounded to the second."""
-    return _ordinary(np.floor(moment + DAYS_SKIPPED.get() + 0.5 / SECONDS_A_DAY)).astype(np.int64) - _EPOCH
+    return _ordinary(np.floor(moment + DAYS_SKIPPED.get() + 0.5 / SECONDS_A_DAY)).astype(np.int64) - UNIX_EPOCH
 
 
 def _converted(counts: Vector, unit: str, new_unit: str) -> Vector:
@@ -45,7 +44,7 @@ def _first_day(months: Vector) -> Vector:
 
 
 def _serial(days: Vector) -> Vector:
-    serials: Vector = _ordinary(days + _EPOCH) - DAYS_SKIPPED.get()
+    serials: Vector = _ordinary(days + UNIX_EPOCH) - DAYS_SKIPPED.get()
     return serials
 
 

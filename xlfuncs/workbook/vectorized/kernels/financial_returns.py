@@ -8,6 +8,7 @@ import numpy as np
 
 from xlfuncs.cells.dates import LAST_DAY
 from xlfuncs.cells.values import DIV0, NUM, Value
+from xlfuncs.workbook.functions.financial_returns import DAYS_IN_YEAR, USUAL_GUESS
 from xlfuncs.workbook.functions.operands import OMITTED
 from xlfuncs.workbook.vectorized.kernels.coercion import Faults, failing, fault_where, first_fault, read
 from xlfuncs.workbook.vectorized.kernels.financial import growth_factor
@@ -30,8 +31,6 @@ from xlfuncs.workbook.vectorized.kernels.values import (
     is_numbers_or_errors,
 )
 
-_USUAL_GUESS = 0.1
-_DAYS_IN_YEAR = 365
 _scalar_irr, _scalar_xirr = scalar("IRR"), scalar("XIRR")
 
 
@@ -95,7 +94,7 @@ def _xnpv(rate: Argument, values: Argument, dates: Argument) -> Trials:
 
     def discounted(terms: Terms) -> Numbers:
         terms.faults[:] = faults, *terms.faults, fault_where(rates <= 0, NUM)
-        decay = np.log(1 + np.maximum(rates, 0.0)) / -_DAYS_IN_YEAR
+        decay = np.log(1 + np.maximum(rates, 0.0)) / -DAYS_IN_YEAR
         return sum(flow * np.exp(decay * (day - days[0])) for flow, day in zip(terms.numbers, days, strict=True))
 
     return summarised(discounted, _dated_terms(cells))
@@ -103,7 +102,7 @@ def _xnpv(rate: Argument, values: Argument, dates: Argument) -> Trials:
 
 def _guess(guess: Argument) -> float:
     if guess is OMITTED:
-        return _USUAL_GUESS
+        return USUAL_GUESS
     if type(guess) is not float or guess <= -1:
         raise NoKernel
     return guess
@@ -148,7 +147,7 @@ def _xirr(values: Argument, dates: Argument, guess: Argument = OMITTED) -> Trial
     (cells, days), start = _schedule(values, dates), _guess(guess)
     terms = _dated_terms([*map(blank_as_zero, cells)])
     count = _trial_count([*terms.numbers, *days])
-    flows, years = _by_date(terms.numbers, [(day - days[0]) / _DAYS_IN_YEAR for day in days], count)
+    flows, years = _by_date(terms.numbers, [(day - days[0]) / DAYS_IN_YEAR for day in days], count)
     rates = rates_of_return(flows, years, start, count)
     return _completed(rates, first_fault(*terms.faults), lambda *rows: _scalar_xirr(*rows, start), terms.numbers, days)
 
