@@ -171,14 +171,13 @@ def test_workbooks_with_the_same_formulas_keep_their_own_names(make):
 
 
 @pytest.mark.parametrize("rows", [2, 20])
-def test_this_row_is_an_error_beside_no_row_of_data(make, shows, rows):
-    """It is filled down from beside the heading to below the totals row. Twenty copies are compiled as one."""
+def test_this_row_is_an_error_above_or_below_its_table(make, shows, rows):
+    """LibreOffice gives #VALUE! below a table too. Twenty copies are compiled as one, and two are not."""
 
     def table(_, sheet):
-        columns = [{"header": "Net", "total_function": "sum"}]
-        sheet.add_table(0, 0, rows + 1, 0, {"name": "Sales", "data": [[5]] * rows, "columns": columns, "total_row": 1})
+        sheet.add_table(1, 0, rows + 1, 0, {"name": "Sales", "data": [[5]] * rows, "columns": [{"header": "Net"}]})
 
     twice = "=Sales[[#This Row],[Net]]*2"
-    book = make({"C1": [twice] * (rows + 3), "D2": [twice + "+1"] * (rows + 2)}, table)
-    assert shows(book, f"S!C1:C{rows + 3}") == [["#VALUE!"], *[[10]] * rows, ["#VALUE!"], ["#VALUE!"]]
-    assert shows(book, f"S!D2:D{rows + 3}") == [*[[11]] * rows, ["#VALUE!"], ["#VALUE!"]]
+    book = make({"C1": twice, "C3": [twice] * (rows + 1), "D3": [twice + "+1"] * (rows + 1)}, table)
+    assert shows(book, "S!C1") == "#VALUE!"
+    assert shows(book, f"S!C3:D{rows + 3}") == [*[[10, 11]] * rows, ["#VALUE!", "#VALUE!"]]
