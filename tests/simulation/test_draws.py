@@ -19,7 +19,7 @@ def test_trials_that_are_picked_out_have_the_draws_of_the_whole_run(trials):
 def test_numpys_tools_load_when_they_are_used_and_not_before():
     script = """
 import sys
-from xlfuncs.runtime.tuning import defer_numpy_tools
+from xlfuncs.runtime.quick_imports import defer_numpy_tools
 defer_numpy_tools()
 import scipy.special
 assert "numpy.f2py.crackfortran" not in sys.modules

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from xlfuncs.cli.options import Json, Output, Settings, read_settings
-from xlfuncs.cli.output import finish, print_json, warn
-from xlfuncs.cli.simulate import Cluster
+from xlfuncs.cli.options import Cluster, Json, Model, Output, Seed, Settings, read_settings
+from xlfuncs.cli.output import finish, print_results
 
 app = typer.Typer()
 
@@ -21,13 +20,13 @@ Require = Annotated[
 
 @app.command()
 def optimize(
-    book: Annotated[str, typer.Argument(metavar="BOOK", help="An .xlsx or .xlsm file, or a template's name.")],
+    book: Model,
     maximize: Maximize = None,
     minimize: Minimize = None,
     require: Require = None,
     output: Output = None,
     trials: Annotated[int | None, typer.Option(metavar="N", help="How many trials score each plan.")] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same digits.")] = 1,
+    seed: Seed = 1,
     settings: Settings = None,
     as_json: Json = False,
     cluster: Cluster = None,
@@ -50,17 +49,12 @@ def optimize(
             seed=seed,
             set=values,
             cluster=cluster,
-            progress=lambda state: show(_news(*state)),
+            progress=lambda state: show(_status_line(*state)),
         )
-    if as_json:
-        print_json(made.results)
-        for note in made.notes:
-            warn(note)
-    else:
-        print(*made.headlines, *made.notes, f"Wrote {made.path}", sep="\n")
+    print_results(made.results, made.headlines, made.notes, [made.path], as_json=as_json)
     finish(made.problems)
 
 
-def _news(stage: str, plans: int, best: float | None) -> str:
+def _status_line(stage: str, plans: int, best: float | None) -> str:
     tried = f"{stage}: {plans:,} plans tried"
     return tried if best is None else f"{tried}, and the best so far gives {best:,.{0 if abs(best) >= 1000 else 4}f}"

@@ -27,6 +27,9 @@ Settings = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Model = Annotated[str, typer.Argument(metavar="BOOK", help="An .xlsx or .xlsm file, or a template's name.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same digits.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of a Dask scheduler.")]
 
 # A sheet's name, in quotes, may itself hold an equals sign.
 _SETTING = re.compile(r"((?:'[^']*'|[^=])+)=(.*)", re.DOTALL)

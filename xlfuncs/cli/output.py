@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import typer
 
@@ -39,6 +40,18 @@ def shown(cell: object) -> str:
 def print_json(value: object) -> None:
     """Print cells, in any nesting of lists and objects, as JSON."""
     print(json.dumps(value, default=_error_object))
+
+
+def print_results(
+    results: object, headlines: Sequence[str], notes: Sequence[str], paths: Sequence[Path | None], *, as_json: bool
+) -> None:
+    """Print the headlines, notes and files written. As JSON, print the results, and the notes on standard error."""
+    if as_json:
+        print_json(results)
+        for note in notes:
+            warn(note)
+    else:
+        print(*filter(None, [*headlines, *notes]), *(f"Wrote {path}" for path in paths if path), sep="\n")
 
 
 def _error_object(error: FormulaError) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from xlfuncs.cli.options import Json, Output, Settings, by_name, read_settings
-from xlfuncs.cli.output import finish, print_json, print_terms, warn
+from xlfuncs.cli.output import finish, print_json, print_results, print_terms, warn
 from xlfuncs.errors import InputError, QuestionError
 
 app = typer.Typer()
@@ -132,8 +132,8 @@ def report(
     options: dict[str, Any] = {"dates": dates, "dash": dash, "decimal": decimal, "through": through, "sheet": sheet}
     options |= {"where": where, "subtract": subtract, "sign": sign, "keep_repeats": keep_repeats}
     options |= {"amounts": amounts, "closing_entries": closing_entries, "once_per": once_per, "complete": complete}
-    options |= {"percents": percents}
     options |= {
+        "percents": percents,
         "data": data,
         "accounts": accounts,
         "fiscal_year": fiscal_year,
@@ -150,13 +150,7 @@ def report(
         if as_json:
             _print_questions(error)
         raise
-    if as_json:
-        print_json(made.results)
-        for note in made.notes:
-            warn(note)
-    else:
-        written = [f"Wrote {path}" for path in (made.path, made.pdf) if path]
-        print(*filter(None, [made.headline, *made.notes, *written]), sep="\n")
+    print_results(made.results, [made.headline], made.notes, [made.path, made.pdf], as_json=as_json)
     for note in made.file_notes:
         warn(note)
     finish(made.problems)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from xlfuncs.cli.options import Json, Output, Settings, read_settings
-from xlfuncs.cli.output import finish, print_json, warn
+from xlfuncs.cli.options import Cluster, Json, Model, Output, Seed, Settings, read_settings
+from xlfuncs.cli.output import finish, print_results
 
 app = typer.Typer()
 
@@ -21,15 +21,14 @@ Trials = Annotated[
     int | None,
     typer.Option(metavar="N", help="How many times to draw the inputs: by default 10,000, or @RISK's own setting."),
 ]
-Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of a Dask scheduler.")]
 
 
 @app.command()
 def simulate(
-    book: Annotated[str, typer.Argument(metavar="BOOK", help="An .xlsx or .xlsm file, or a template's name.")],
+    book: Model,
     output: Output = None,
     trials: Trials = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same digits.")] = 1,
+    seed: Seed = 1,
     outcomes: Outcomes = None,
     minimize: Minimize = None,
     settings: Settings = None,
@@ -39,8 +38,7 @@ def simulate(
     """Simulate a workbook's uncertain inputs, and write a workbook of results."""
     from xlfuncs import reports
     from xlfuncs.reports.progress import progress_bar
-    from xlfuncs.runtime.quick_imports import defer_scipy_special, import_openpyxl_without_pillow
-    from xlfuncs.runtime.tuning import defer_numpy_tools
+    from xlfuncs.runtime.quick_imports import defer_numpy_tools, defer_scipy_special, import_openpyxl_without_pillow
 
     defer_numpy_tools()
     defer_scipy_special()
@@ -58,10 +56,5 @@ def simulate(
             progress=bar,
             minimize=minimize or (),
         )
-    if as_json:
-        print_json(made.results)
-        for note in made.notes:
-            warn(note)
-    else:
-        print(*made.headlines, *made.notes, f"Wrote {made.path}", sep="\n")
+    print_results(made.results, made.headlines, made.notes, [made.path], as_json=as_json)
     finish(made.problems)

@@ -8,6 +8,19 @@ _PACKAGE = "scipy.special"
 _COMPILED = "scipy.special._ufuncs"  # private to SciPy, so a release without it is imported in the ordinary way
 
 
+def defer_numpy_tools() -> None:
+    """Load NumPy's test and Fortran tools only when they are used. SciPy's import names them, which takes 30 ms."""
+    import numpy as np
+
+    for tool in ("testing", "f2py"):
+        name = f"numpy.{tool}"
+        if name not in sys.modules and (spec := importlib.util.find_spec(name)) and spec.loader:
+            spec.loader = importlib.util.LazyLoader(spec.loader)
+            module = sys.modules[name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(np, tool, module)
+
+
 def defer_scipy_special() -> None:
     """Load the compiled functions of `scipy.special` now, and the rest of it when another name is asked for.
 

@@ -1,7 +1,6 @@
 """Python's own settings, as a long calculation needs them."""
 
 import gc
-import importlib.util
 import sys
 import threading
 from collections.abc import Iterator
@@ -12,19 +11,6 @@ _FRAMES = 200_000
 
 _lock = threading.Lock()
 _users: list[tuple[int, bool]] = []  # for each block that is running, the settings that it found
-
-
-def defer_numpy_tools() -> None:
-    """Load NumPy's test and Fortran tools only when they are used. SciPy's import names them, which takes 30 ms."""
-    import numpy as np
-
-    for tool in ("testing", "f2py"):
-        name = f"numpy.{tool}"
-        if name not in sys.modules and (spec := importlib.util.find_spec(name)) and spec.loader:
-            spec.loader = importlib.util.LazyLoader(spec.loader)
-            module = sys.modules[name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            setattr(np, tool, module)
 
 
 @contextmanager
