@@ -9,9 +9,9 @@ from openpyxl import Workbook, load_workbook
 from scipy import stats
 
 import xlfuncs
+from xlfuncs.reports.model_run import ModelRun
 from xlfuncs.reports.simulation.findings import findings
 from xlfuncs.reports.simulation.tabs import results_workbook
-from xlfuncs.workbook import Book
 
 
 @pytest.fixture
@@ -88,8 +88,8 @@ def test_stored_statistics_stand_beside_ours(simulated, tmp_path):
     simulation = simulated(['=OUTCOME(UNCERTAIN("Uniform(0, 100)"), "Cost")']).simulation
     outcome = replace(simulation.outcomes[0], stored={"RiskMean": 50.2, "RiskPercentile(0.95)": 94.7})
     simulation = replace(simulation, outcomes=[outcome])
-    found = findings(simulation, Book.open(tmp_path / "model.xlsx"))
-    book = load_workbook(BytesIO(results_workbook(simulation, found, [], set(), [], "model.xlsx", "0" * 64, "")))
+    job = ModelRun(tmp_path / "model.xlsx", None, {}, None, kind="simulation")
+    book = load_workbook(BytesIO(results_workbook(job, simulation, findings(simulation, job.model), [], [])))
     assert after(book["Summary"], "Statistic", 2) == [
         ["RiskMean", 50.2, pytest.approx(50, abs=0.05)],
         ["RiskPercentile(0.95)", 94.7, pytest.approx(95, abs=0.05)],

@@ -1,6 +1,5 @@
 """Search a workbook for its best plan, and write the results as another."""
 
-import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,20 +10,15 @@ from typing import Any
 
 from xlfuncs.cells.values import Value
 from xlfuncs.errors import InputError
-from xlfuncs.reports.library import find_source
+from xlfuncs.reports.model_run import ModelRun
 from xlfuncs.reports.optimization.tabs import results_workbook
 from xlfuncs.reports.optimization.wording import Wording
-from xlfuncs.reports.reporting import failed_check, open_source, settings_text
-from xlfuncs.reports.simulating import refuse_unwritable
 from xlfuncs.reports.simulation.findings import findings
 from xlfuncs.runtime.blas import ONE_BLAS_THREAD
-from xlfuncs.runtime.checksums import sealed
-from xlfuncs.runtime.files import read_whole, write_whole
 from xlfuncs.simulation import Simulation
 from xlfuncs.simulation.optimize import run
 from xlfuncs.simulation.optimize.results import OnProgress, Optimization, ScoredPlan
 from xlfuncs.simulation.solver_models import read_question
-from xlfuncs.workbook.settings import apply_settings
 
 
 @dataclass(frozen=True)
@@ -65,18 +59,10 @@ def optimize(
     """
     if maximize is not None and minimize is not None:
         raise InputError(f"The goal is both to maximize {maximize} and to minimize {minimize}. Make one a --require.")
-    source = find_source(book)
-    path = Path(output or Path(book).with_name(f"{source.stem}-optimization.xlsx"))
-    content = read_whole(source)
-    refuse_unwritable(path, source, named=bool(output))
-    model = open_source(content, name or source.name)
-    apply_settings(model, set or {})
-    if failure := failed_check(model):
-        raise InputError(failure[0])
-
-    asked = read_question(model, minimize if maximize is None else maximize, minimize is None)
+    job = ModelRun(book, output, set or {}, name, kind="optimization")
+    asked = read_question(job.model, minimize if maximize is None else maximize, minimize is None)
     search = run.optimize(
-        model,
+        job.model,
         asked.goal,
         asked.maximize,
         [*asked.limits, *([require] if isinstance(require, str) else require)],
@@ -88,23 +74,18 @@ def optimize(
         progress=progress,
     )
     search = replace(search, notes=[*asked.notes, *search.notes])
-    found = findings(Simulation(search.fresh_trials, seed, [], search.outcomes, [], [], []), model)
+    found = findings(Simulation(search.fresh_trials, seed, [], search.outcomes, [], [], []), job.model)
     words = Wording(search, found, asked.labels)
     problems = [*filter(None, (each.problem for each in found)), *map(str, search.problems)]
-    origin = model.name, hashlib.sha256(content).hexdigest(), settings_text(set or {})
-    written = results_workbook(words, problems, *origin)
-    refuse_unwritable(path, source, named=bool(output))  # the user may have saved the earlier results meanwhile
-    write_whole(path, sealed(written))
-    return Optimized(path, words.sentences, _results(words), problems, search.notes, search)
+    job.write(results_workbook(job, words, problems))
+    return Optimized(job.path, words.sentences, _results(words), problems, search.notes, search)
 
 
 def _results(words: Wording) -> dict[str, Any]:
     search = words.search
-    # A search keeps no inputs' draws, so it has no drivers.
-    outcomes = {each.name: {key: each.figures[key] for key in each.figures if key != "drivers"} for each in words.found}
     return {
         "choices": search.best.choices,
-        "outcomes": outcomes,
+        "outcomes": {each.name: each.statistics for each in words.found},
         "goal": {"name": str(search.goal), **search.best.goal._asdict()},
         "proved": search.proved,
         "method": search.method,

@@ -1,6 +1,5 @@
 """Simulate a workbook, and write its results as another."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,13 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xlfuncs.cells.values import Value
-from xlfuncs.errors import InputError
-from xlfuncs.reports.library import find_source
-from xlfuncs.reports.reporting import failed_check, open_source, settings_text
+from xlfuncs.reports.model_run import ModelRun
 from xlfuncs.runtime.blas import ONE_BLAS_THREAD
-from xlfuncs.runtime.checksums import sealed
-from xlfuncs.runtime.files import read_whole, refuse_locked, refuse_output, write_whole
-from xlfuncs.workbook.settings import apply_settings
 
 if TYPE_CHECKING:
     from xlfuncs.simulation import Simulation
@@ -57,26 +51,18 @@ def simulate(
     done and their total. `name` is what the results call the workbook, if not by its file's name. Options are
     ranked by the highest mean, except on the outcomes that `minimize` names.
     """
-    from xlfuncs.reports.simulation.findings import findings, percent_inputs
+    from xlfuncs.reports.simulation.findings import findings
     from xlfuncs.reports.simulation.options import base_text, compared_outcomes
     from xlfuncs.reports.simulation.over_time import grouped
     from xlfuncs.reports.simulation.sheets import clipped
     from xlfuncs.reports.simulation.tabs import MOST_COMPARISONS, results_workbook
     from xlfuncs.simulation import run
 
-    source = find_source(book)
-    path = Path(output or Path(book).with_name(f"{source.stem}-simulation.xlsx"))
-    content = read_whole(source)
-    refuse_unwritable(path, source, named=bool(output))
-    model = open_source(content, name or source.name)
-    apply_settings(model, set or {})
-    if failure := failed_check(model):
-        raise InputError(failure[0])
-
+    job = ModelRun(book, output, set or {}, name, kind="simulation")
     cells = (outcome,) if isinstance(outcome, str) else tuple(outcome)
     costs = (minimize,) if isinstance(minimize, str) else tuple(minimize)
-    simulation = run(model, trials, seed, cells, cluster, progress, costs)
-    found = findings(simulation, model)
+    simulation = run(job.model, trials, seed, cells, cluster, progress, costs)
+    found = findings(simulation, job.model)
     compared = compared_outcomes(simulation, found)
     problems = [
         *simulation.warnings,
@@ -84,10 +70,7 @@ def simulate(
         *filter(None, (each.problem for each in compared)),
         *map(str, simulation.problems),
     ]
-    origin = model.name, hashlib.sha256(content).hexdigest(), settings_text(set or {})
-    written = results_workbook(simulation, found, compared, percent_inputs(simulation, model), problems, *origin)
-    refuse_unwritable(path, source, named=bool(output))  # the user may have saved the earlier results meanwhile
-    write_whole(path, sealed(written))
+    job.write(results_workbook(job, simulation, found, compared, problems))
 
     results: dict[str, Any] = {"trials": simulation.trials, "outcomes": {each.name: each.figures for each in found}}
     if simulation.statistics:
@@ -100,14 +83,4 @@ def simulate(
         results["comparison"] = {each.name: each.figures for each in compared}
         verdicts = [f"{each.headline} {each.learning_sentence}".strip() for each in compared[:MOST_COMPARISONS]]
         headlines[:0] = verdicts or ["Every option gives the same outcomes. Check that they depend on the CHOICE."]
-    return Simulated(path, headlines, results, problems, simulation.notes, simulation)
-
-
-def refuse_unwritable(path: Path, source: Path, *, named: bool) -> None:
-    """A long run should not end in a refusal that was plain at its start."""
-    if path.suffix.lower() != ".xlsx":
-        raise InputError(f"The output is {path} but must end in .xlsx, or Excel will not open it.")
-    if not path.parent.is_dir():
-        raise InputError(f"{path} cannot be written: the folder {path.parent} does not exist.")
-    refuse_output(path, [source], named=named)
-    refuse_locked(path)
+    return Simulated(job.path, headlines, results, problems, simulation.notes, simulation)

@@ -6,19 +6,17 @@ from dataclasses import replace
 from openpyxl import Workbook
 
 from xlfuncs.errors import FormulaError
+from xlfuncs.reports.model_run import ModelRun
 from xlfuncs.reports.optimization.wording import Wording, choice_shown
 from xlfuncs.reports.parts import styles
 from xlfuncs.reports.parts.books import new_book, saved
-from xlfuncs.reports.simulation.about import about_tab
+from xlfuncs.reports.simulation.about import about_tab, stamp
 from xlfuncs.reports.simulation.amounts import Shown
-from xlfuncs.reports.simulation.sheets import NAME, Page, Values, clipped, number
+from xlfuncs.reports.simulation.sheets import NAME, TEXT, Page, Values, clipped, number
 from xlfuncs.simulation.optimize.results import Optimization, ScoredPlan
-from xlfuncs.version import __version__
-from xlfuncs.workbook import report_names as names
 
 # As many as fit on one page. The other tabs have them all.
 _MOST_PLANS, _MOST_CHOICES, _MOST_LIMITS, _MOST_OUTCOMES = 4, 20, 8, 5
-_TEXT = number(styles.GENERAL)
 
 _NOTES = {
     "Today": "The plan that the workbook shows now, with each choice at its base.",
@@ -32,22 +30,24 @@ _NOTES = {
 }
 
 
-def results_workbook(words: Wording, problems: Sequence[str], source: str, fingerprint: str, settings: str) -> bytes:
-    """Return the file. The last three arguments say what was searched."""
+def results_workbook(job: ModelRun, words: Wording, problems: Sequence[str]) -> bytes:
     book, search = new_book("Search results"), words.search
-    page = Page(book, "Summary", f"The best plan for {source}", words.headline, problems)
+    page = Page(book, "Summary", f"The best plan for {job.model.name}", words.headline, problems)
     page.line(f"{words.proof} {words.lead}".strip(), styles.LABEL, name="ReportProof")
     _side_by_side(page, words)
     _costs(page, words)
     _outcomes(page, words)
     draws = f" Trials: {search.trials:,} to search, {search.fresh_trials:,} to score." if words.drawn else ""
-    page.end(
-        f"Made with xlfuncs {__version__}. Source: {source}, SHA-256 {fingerprint[:12]}.{draws} Seed: {search.seed}."
-    )
+    page.end(f"{stamp(job)}{draws} Seed: {search.seed}.")
     _plans(book, search)
     if search.limits:
         _limits(book, words)
-    _about(book, search, problems, source, fingerprint, settings)
+    facts = [
+        ("Method", search.method[:1].upper() + search.method[1:], "ReportMethod"),
+        ("Trials for each plan", f"{search.trials:,}", "ReportTrials"),
+        ("Seed", str(search.seed), "ReportSeed"),
+    ]
+    about_tab(book, job, "search again", problems, search.notes, _NOTES, facts)
     return saved(book)
 
 
@@ -122,7 +122,7 @@ def _plans(book: Workbook, search: Optimization) -> None:
     tab.headings(["Choice", "Cell"], list(plans))
     for name, address in search.addresses.items():
         values = (plan.choices[name] for plan in plans.values())
-        cells = ((value.code if isinstance(value, FormulaError) else value, _TEXT) for value in values)
+        cells = ((value.code if isinstance(value, FormulaError) else value, TEXT) for value in values)
         tab.cells((name, styles.LABEL), (address, styles.LABEL), *cells)
 
 
@@ -135,19 +135,3 @@ def _limits(book: Workbook, words: Wording) -> None:
         figures = [*(words.shown(each.limit.goal, amount) for amount in amounts), words.cost(each)]
         cells = ((shown.text if shown.value is None else shown.value, number(shown.number_format)) for shown in figures)
         tab.cells((words.limit(each), styles.LABEL), *cells)
-
-
-def _about(
-    book: Workbook, search: Optimization, problems: Sequence[str], source: str, fingerprint: str, settings: str
-) -> None:
-    note = "This workbook holds values only. To try other figures, change the model and search again."
-    facts = [
-        ("xlfuncs version", __version__, names.VERSION),
-        ("Source", source, names.SOURCE),
-        ("SHA-256 of the source", fingerprint, names.FINGERPRINT),
-        ("Method", search.method[:1].upper() + search.method[1:], "ReportMethod"),
-        ("Trials for each plan", f"{search.trials:,}", "ReportTrials"),
-        ("Seed", str(search.seed), "ReportSeed"),
-        ("Set for this run", settings, names.SETTINGS),
-    ]
-    about_tab(book, note, {"Problems": problems, "About this run": search.notes}, _NOTES, facts)

@@ -12,7 +12,7 @@ from xlfuncs.reports.parts.tab import Content
 from xlfuncs.reports.simulation.amounts import Amounts, order
 from xlfuncs.reports.simulation.findings import Finding
 from xlfuncs.reports.simulation.over_time import OverTime
-from xlfuncs.reports.simulation.sheets import NAME, Page, Values, chart_table, clipped, number
+from xlfuncs.reports.simulation.sheets import NAME, TEXT, Page, Values, chart_table, clipped
 from xlfuncs.reports.simulation.tornado import show_drivers
 
 _BAND_EDGES = (5, 10, 25, 75, 90, 95)
@@ -80,5 +80,5 @@ def _list_periods(page: Page, periods: Sequence[tuple[str, Finding]], *, targets
             page.estimate(column, shown)
         for index, chance in enumerate([each.under_zero, each.above_target][: len(chances)]):
             text = None if chance is None else each.chance_text(chance)
-            page.put(left + len(headings) + 2 * index, text, number(styles.GENERAL), 2)
+            page.put(left + len(headings) + 2 * index, text, TEXT, 2)
         page.next_row(19)

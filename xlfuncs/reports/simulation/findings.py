@@ -50,18 +50,6 @@ class Finding:
         return estimates.percentile(self.ranked, share)
 
     @property
-    def p10(self) -> float:
-        return self.percentile(0.1)
-
-    @property
-    def p80(self) -> float:
-        return self.percentile(0.8)
-
-    @property
-    def p90(self) -> float:
-        return self.percentile(0.9)
-
-    @property
     def failed(self) -> int:
         return self.outcome.values.size - self.ranked.size
 
@@ -265,13 +253,16 @@ class Finding:
     @property
     def figures(self) -> dict[str, Any]:
         """What `--json` prints, with every digit."""
+        return self.statistics | {"drivers": {driver.input.label: driver.share for driver in self.outcome.drivers}}
+
+    @property
+    def statistics(self) -> dict[str, Any]:
         percentiles = {f"p{n}": self.percentile(n / 100) if self.ranked.size else None for n in (5, 10, 50, 80, 90, 95)}
         return {
             **({"mean": self.mean, "sd": self.sd} if self.ranked.size else {"mean": None, "sd": None}),
             **percentiles,
             "above_target": self.above_target,
             "errors": self.failed,
-            "drivers": {driver.input.label: driver.share for driver in self.outcome.drivers},
         }
 
 

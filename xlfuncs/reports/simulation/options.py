@@ -158,7 +158,7 @@ class Options:
         ranking, options = self.ranking, []
         ranked = set(ranking.order if ranking else ())
         for index in range(len(self.comparison.combinations)):
-            figures = {key: value for key, value in self.finding(index).figures.items() if key != "drivers"}
+            figures = self.finding(index).statistics
             for key in "chance_best", "behind", "behind_error":
                 figures[key] = float(getattr(ranking, key)[index]) if index in ranked else None
             options.append({"choices": self._choices(index), **figures})

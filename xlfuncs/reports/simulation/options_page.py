@@ -11,12 +11,11 @@ from xlfuncs.reports.parts.tab import Content
 from xlfuncs.reports.simulation.amounts import Amounts, order
 from xlfuncs.reports.simulation.findings import Finding
 from xlfuncs.reports.simulation.options import Options
-from xlfuncs.reports.simulation.sheets import NAME, Page, Values, chart_table, clipped, number
+from xlfuncs.reports.simulation.sheets import NAME, TEXT, Page, Values, chart_table, clipped, number
 from xlfuncs.simulation.choices_results import CLEAR_LEAD, Ranking
 
 MOST_OPTIONS = 12
 _MOST_INPUTS = 6
-_TEXT = number(styles.GENERAL)
 
 
 def describe_options(page: Page, workings: Values, options: Options) -> None:
@@ -77,11 +76,11 @@ def _table(page: Page, options: Options, ranking: Ranking, found: Mapping[int, F
         page.estimate(5, options.mean(each))
         for column, share in (6, 0.05), (7, 0.95):
             if options.yes_or_no:
-                page.put(column, "\N{EN DASH}", _TEXT)
+                page.put(column, "\N{EN DASH}", TEXT)
             else:
                 page.estimate(column, each.shown_percentile(share))
-        page.put(8, behind[index], _TEXT, 2)
-        page.put(10, each.chance_text(ranking.chance_best[index]), _TEXT, 2)
+        page.put(8, behind[index], TEXT, 2)
+        page.put(10, each.chance_text(ranking.chance_best[index]), TEXT, 2)
         page.next_row(19)
     page.note(
         "Every option meets the same draws. P5 to P95 is its 90% range, and ± is the simulation error at 95%. The"

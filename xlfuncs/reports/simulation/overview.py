@@ -9,14 +9,13 @@ from xlfuncs.reports.parts import styles
 from xlfuncs.reports.simulation.amounts import chance_text
 from xlfuncs.reports.simulation.findings import Finding
 from xlfuncs.reports.simulation.over_time import OverTime
-from xlfuncs.reports.simulation.sheets import NAME, Page, clipped, number, unbroken
+from xlfuncs.reports.simulation.sheets import NAME, TEXT, Page, clipped, number, unbroken
 from xlfuncs.simulation import Input
 
 _MOST_SENTENCES = 6
 _MOST_COLUMNS = 4
 _MOST_INPUTS = 8
-_TEXT = number(styles.GENERAL)
-_LINK = replace(_TEXT, colour=styles.GREEN, underline=True)
+_LINK = replace(TEXT, colour=styles.GREEN, underline=True)
 _LONG_HEADING = replace(styles.NUMBER_HEADING, wrap=True, vertical="bottom")
 
 
@@ -55,21 +54,21 @@ def _figures(page: Page, topics: Sequence[Finding | OverTime], tabs: Sequence[st
         each = _last(topic)
         page.put(0, clipped(_name(topic), 36), NAME, 3)
         for column in range(3, 10):
-            page.put(column, None, _TEXT)
+            page.put(column, None, TEXT)
         if each.yes_or_no:
-            page.put(3, f"{each.chance_text(each.mean)} true", _TEXT)
+            page.put(3, f"{each.chance_text(each.mean)} true", TEXT)
         elif each.ranked.size:
             for column, shown in enumerate([each.shown_mean, *map(each.shown_percentile, (0.05, 0.5, 0.8, 0.95))], 3):
                 page.estimate(column, shown)
         if each.above_target is not None:
-            page.put(8, each.target_text, _TEXT)
-            page.put(9, each.chance_text(each.above_target), _TEXT)
+            page.put(8, each.target_text, TEXT)
+            page.put(9, each.chance_text(each.above_target), TEXT)
         page.put(10, each.failed, number("#,##0"))
         if index < len(tabs):
             address = page.put(11, index + 1, _LINK)
             page.sheet[address].hyperlink = Hyperlink(address, location=f"{tabs[index]}!A1")
         else:
-            page.put(11, None, _TEXT)
+            page.put(11, None, TEXT)
         page.next_row(19)
     page.note("Errors counts the trials that gave no number. Do not add percentiles: make the total an outcome.")
 
@@ -93,7 +92,7 @@ def _shares(page: Page, topics: Sequence[Finding | OverTime]) -> None:
     for each in sorted(largest, key=lambda each: -largest[each])[:_MOST_INPUTS]:
         page.put(0, clipped(each.label, 40), NAME, left)
         for index, shares in enumerate(columns):
-            page.put(left + span * index, chance_text(shares[each]) if each in shares else "\N{EN DASH}", _TEXT, span)
+            page.put(left + span * index, chance_text(shares[each]) if each in shares else "\N{EN DASH}", TEXT, span)
         page.next_row(19)
     page.note(
         "Shares add up to less than 100% where inputs act together, and can add up to more where they are correlated."

@@ -21,6 +21,7 @@ _CHECK_LETTERS = 105
 _NOTE_LETTERS = 115
 
 NAME = replace(styles.TERM, wrap=False, shrink=True)
+TEXT = styles.NUMBER.showing(styles.GENERAL)  # for words in a column of numbers
 
 
 def number(number_format: str) -> Style:

@@ -7,11 +7,12 @@ from zipfile import ZIP_STORED
 from openpyxl import Workbook
 
 from xlfuncs.errors import FormulaError
+from xlfuncs.reports.model_run import ModelRun
 from xlfuncs.reports.parts import styles
 from xlfuncs.reports.parts.books import new_book, saved
-from xlfuncs.reports.simulation.about import about_tab
+from xlfuncs.reports.simulation.about import about_tab, stamp
 from xlfuncs.reports.simulation.fan import describe_over_time
-from xlfuncs.reports.simulation.findings import Finding
+from xlfuncs.reports.simulation.findings import Finding, percent_inputs
 from xlfuncs.reports.simulation.options import Options, base_text
 from xlfuncs.reports.simulation.options_page import describe_options
 from xlfuncs.reports.simulation.over_time import OverTime, grouped
@@ -19,11 +20,9 @@ from xlfuncs.reports.simulation.overview import compare, leading
 from xlfuncs.reports.simulation.pages import describe
 from xlfuncs.reports.simulation.pictures import input_amounts
 from xlfuncs.reports.simulation.sheets import Page, Values, clipped, number
-from xlfuncs.reports.simulation.trials import Trials
+from xlfuncs.reports.simulation.trials import TrialsTab
 from xlfuncs.simulation import Input, Simulation
-from xlfuncs.version import __version__
 from xlfuncs.workbook import Book
-from xlfuncs.workbook import report_names as names
 from xlfuncs.workbook.xlsx.chart_cache import refreshed_charts
 
 MOST_PAGES = 30
@@ -48,16 +47,13 @@ _NOTES = {
 
 
 def results_workbook(
+    job: ModelRun,
     simulation: Simulation,
     found: Sequence[Finding],
     compared: Sequence[Options],
-    percents: Container[Input],
     problems: Sequence[str],
-    source: str,
-    fingerprint: str,
-    settings: str,
 ) -> bytes:
-    """Return the file. The last three arguments say what was simulated."""
+    source = job.model.name
     title = f"Simulation of {source}"
     book = new_book("Simulation results")
     topics = grouped(found)
@@ -72,10 +68,10 @@ def results_workbook(
     if len(topics) != 1:
         pages = [_page(book, f"Outcome{n}", topic, base) for n, topic in enumerate(topics[:MOST_PAGES], 1)]
         compare(summary, topics, [page.sheet.title for page in pages])
-    _inputs(book, simulation, percents)
+    _inputs(book, simulation, percent_inputs(simulation, job.model))
     if simulation.statistics:
         _statistics(book, simulation)
-    trials = Trials(book, found, simulation.trials)
+    trials = TrialsTab(book, found, simulation.trials)
     workings = Values(book, "Workings", [40, *[20] * 8])
     workings.title("Workings", "The points of the charts.")
     workings.keep_off_paper()
@@ -86,10 +82,10 @@ def results_workbook(
             describe_over_time(page, workings, topic, trials.stored_as(topic.periods))
         else:
             describe(page, workings, topic, trials.stored_as([topic]))
-    made = f"Made with xlfuncs {__version__}. Source: {source}, SHA-256 {fingerprint[:12]}."
     for page in {summary, *pages, *comparisons}:
-        page.end(f"{made} Trials: {simulation.trials:,}. Seed: {simulation.seed}.")
-    _about(book, simulation, problems, source, fingerprint, settings)
+        page.end(f"{stamp(job)} Trials: {simulation.trials:,}. Seed: {simulation.seed}.")
+    facts = [("Trials", f"{simulation.trials:,}", "ReportTrials"), ("Seed", str(simulation.seed), "ReportSeed")]
+    about_tab(book, job, "simulate it again", problems, simulation.notes, _NOTES, facts)
 
     written = Book(saved(book, ZIP_STORED), title)
     package, sheets = written.package, written.model.sheets
@@ -124,18 +120,3 @@ def _statistics(book: Workbook, simulation: Simulation) -> None:
     for address, value in simulation.statistics:
         shown = value.code if isinstance(value, FormulaError) else value
         tab.cells((address, styles.LABEL), (shown, number(styles.TRUTH if isinstance(value, bool) else styles.AMOUNT)))
-
-
-def _about(
-    book: Workbook, simulation: Simulation, problems: Sequence[str], source: str, fingerprint: str, settings: str
-) -> None:
-    note = "This workbook holds values only. To try other figures, change the model and simulate it again."
-    facts = [
-        ("xlfuncs version", __version__, names.VERSION),
-        ("Source", source, names.SOURCE),
-        ("SHA-256 of the source", fingerprint, names.FINGERPRINT),
-        ("Trials", f"{simulation.trials:,}", "ReportTrials"),
-        ("Seed", str(simulation.seed), "ReportSeed"),
-        ("Set for this run", settings, names.SETTINGS),
-    ]
-    about_tab(book, note, {"Problems": problems, "About this run": simulation.notes}, _NOTES, facts)

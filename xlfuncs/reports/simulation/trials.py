@@ -15,7 +15,7 @@ MOST_OUTCOMES = 1_000
 _STORED_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 
-class Trials:
+class TrialsTab:
     """openpyxl writes the headings. It would take seconds over the rows, so they go into the saved sheet as text."""
 
     def __init__(self, book: Workbook, found: Sequence[Finding], trials: int) -> None:
