@@ -116,7 +116,9 @@ def test_fiscal_totals_must_start_in_the_same_quarter(book, months, count):
     assert len(book(totals.format("C", months), totals.format("B", 23), M1="G1:H10-J1:K10").calculate()) == count
 
 
-@pytest.mark.parametrize("summary", ["AVERAGE({0}1:{0}10)", "PROB_ANY_BELOW(_xlfn.ANCHORARRAY({0}1), 90)"])
+@pytest.mark.parametrize(
+    "summary", ["AVERAGE({0}1:{0}10)", "({0}1+{0}2+{0}3)/3", "PROB_ANY_BELOW(_xlfn.ANCHORARRAY({0}1), 90)"]
+)
 def test_summaries_of_any_paths_can_stand_together(book, summary):
     assert book(UNDATED_COSTS, M1=summary.format("G"), N1=summary.format("J"), O1="M1-N1").calculate() == []
 

@@ -126,7 +126,11 @@ def _keeps_rows_apart(calculation: Calculation, key: int, carriers: Collection[i
     anchors = formula.bound.summary.spill_anchors if formula.outline.summary.names_spills else []
     whole_spills = {(each.sheet, each.span.at(row, column)) for each in anchors}
     single_rows = (each for each in set(formula.areas(row, column)) - whole_spills if each[1].top == each[1].bottom)
-    reads_a_row = any(cell in carriers for sheet, area in single_rows for cell in keys_in(sheet, area))
+    rows_read: dict[int, set[int]] = defaultdict(set)  # by block. Several rows of one block make a summary of it.
+    for sheet, area in single_rows:
+        for cell in filter(carriers.__contains__, keys_in(sheet, area)):
+            rows_read[calculation.spills.anchors.get(cell, cell)].add(area.top)
+    reads_a_row = any(len(rows) == 1 for rows in rows_read.values())
     return reads_a_row or _has_rows(calculation, key) or _picks_a_row(calculation, key)
 
 
