@@ -115,11 +115,11 @@ def pnl_outlook(
             "2026-12", "Fees", "income", 120; "2026-12", "Pay", "expense", 70},
             {"From", "Line", "Percent"; "2026-12", "Fees", 0.1})
         Line | Kind | So far | Baseline | Adjustments | Forecast | Low | High | Budget | Chance of budget | Run rate so far | Run rate needed | Run rate expected | Share of risk
-        Fees | income | 220 | 440 | 11 | 451 | 395.4 | 506.6 | 450 | 50.9% | 110 | 115 | 115.5 | 89.5%
-        Revenue | total | 220 | 440 | 11 | 451 | 395.4 | 506.6 | 450 | 50.9% | 110 | 115 | 115.5 | 89.5%
-        Gross profit | total | 220 | 440 | 11 | 451 | 395.4 | 506.6 | 450 | 50.9% | 110 | 115 | 115.5 | 89.5%
-        Pay | expense | 144 | 288 | 0 | 288 | 261.7 | 314.3 | 280 | 30.5% | 72 | 68 | 72 | 10.5%
-        EBITDA | total | 76 | 152 | 11 | 163 | 109.6 | 216.4 | 170 | 41.7% | 38 | 47 | 43.5 | 100%
+        Fees | income | 220 | 440 | 11 | 451 | 397.5 | 504.5 | 450 | 51.0% | 110 | 115 | 115.5 | 87.7%
+        Revenue | total | 220 | 440 | 11 | 451 | 397.5 | 504.5 | 450 | 51.0% | 110 | 115 | 115.5 | 87.7%
+        Gross profit | total | 220 | 440 | 11 | 451 | 397.5 | 504.5 | 450 | 51.0% | 110 | 115 | 115.5 | 87.7%
+        Pay | expense | 144 | 288 | 0 | 288 | 261.1 | 314.9 | 280 | 29.9% | 72 | 68 | 72 | 12.3%
+        EBITDA | total | 76 | 152 | 11 | 163 | 110.7 | 215.3 | 170 | 42.5% | 38 | 47 | 43.5 | 100%
 
     Keywords:
         run rate, full-year outlook, reforecast, landing
@@ -225,7 +225,7 @@ def pnl_covenant(
             "2026-02", "Fees", "income", 110; "2026-02", "Pay", "expense", 68;
             "2026-03", "Fees", "income", 100; "2026-03", "Pay", "expense", 72}, , , 12, , 3, 900, 12)
         Month | EBITDA | Low | High | Needed | Headroom | Ratio | Chance of breach | Chance by then
-        2026-12-01 | 360 | 103.6 | 616.4 | 300 | 60 | 2.5 | 34.7% | 34.7%
+        2026-12-01 | 360 | 124.5 | 595.5 | 300 | 60 | 2.5 | 34.8% | 34.8%
 
     Keywords:
         covenant headroom, covenant breach, leverage, LTM, TTM, trailing twelve months
