@@ -33,6 +33,11 @@ def quoted(sheet: str) -> str:
     return "'" + sheet.replace("'", "''") + "'"
 
 
+def unquoted(sheet: str) -> str:
+    """Return a sheet's name as a formula holds it, less any quotes."""
+    return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+
+
 class Area(NamedTuple):
     """A rectangle of cells, edges included."""
 
@@ -71,6 +76,10 @@ class Area(NamedTuple):
     def is_block(self) -> bool:
         """Whether it has both several rows and several columns."""
         return self.top < self.bottom and self.left < self.right
+
+    @property
+    def fits_a_sheet(self) -> bool:
+        return 1 <= self.top <= self.bottom <= LAST_ROW and 1 <= self.left <= self.right <= LAST_COLUMN
 
     def positions(self) -> Iterator[Position]:
         return product(self.rows, self.columns)

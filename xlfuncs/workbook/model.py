@@ -86,10 +86,6 @@ class Pivot:
     awaits_refresh: bool  # the file holds none of its figures
 
     @property
-    def sources(self) -> tuple[tuple[int, Area], ...]:
-        return self.cache.sources
-
-    @property
     def areas(self) -> list[Area]:
         return [self.area, self.filter_area] if self.filter_area else [self.area]
 

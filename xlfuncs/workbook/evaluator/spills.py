@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from xlfuncs.cells.values import SPILL, Value
-from xlfuncs.workbook.addresses import WHOLE_SHEET, Area
+from xlfuncs.workbook.addresses import Area
 from xlfuncs.workbook.evaluator.keys import keys_in, place_of
 from xlfuncs.workbook.evaluator.store import SPILLED, Store
 from xlfuncs.workbook.functions.broadcast import dereferenced, shown
@@ -90,7 +90,7 @@ class Spills:
         if area.size == 1:
             return None
         number = place_of(anchor)[0]
-        if WHOLE_SHEET.overlap(area) != area:
+        if not area.fits_a_sheet:
             return "The result would run off the sheet. Move the formula up or left."
         own = self.areas[anchor].size if anchor in self.areas else 0
         if len(self.anchors) - own + area.size > MAX_CELLS:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from xlfuncs.cells.values import NA, REF, Rows, Value
-from xlfuncs.workbook.addresses import WHOLE_SHEET, Area, Place
+from xlfuncs.workbook.addresses import Area, Place
 from xlfuncs.workbook.model import Model
 
 MAX_ARRAY = 20_000_000
@@ -238,7 +238,7 @@ class Range(Cells):
 
     def moved_to(self, area: Area) -> "Range":
         """Return other cells of the same sheet, as OFFSET does, and note that the current formula depends on them."""
-        if WHOLE_SHEET.overlap(area) != area:
+        if not area.fits_a_sheet:
             raise REF
         self.sheets.note_read(self.sheet, area)
         return Range(self.sheets, self.sheet, area)

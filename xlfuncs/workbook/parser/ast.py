@@ -46,25 +46,6 @@ class Span(NamedTuple):
     def is_cell(self) -> bool:
         return self.top == self.bottom and self.left == self.right
 
-    @property
-    def whole_columns(self) -> bool:
-        return self.top == (1, False) and self.bottom == (LAST_ROW, False)
-
-    @property
-    def whole_rows(self) -> bool:
-        return self.left == (1, False) and self.right == (LAST_COLUMN, False)
-
-    def spelled(self) -> str:
-        top, left = self.top.spelled("R"), self.left.spelled("C")
-        if self.is_cell:
-            return left + top
-        bottom, right = self.bottom.spelled("R"), self.right.spelled("C")
-        if self.whole_columns:
-            return f"{left}:{right}"
-        if self.whole_rows:
-            return f"{top}:{bottom}"
-        return f"{left}{top}:{right}{bottom}"
-
 
 class Constant(NamedTuple):
     text: str  # "" for a skipped argument

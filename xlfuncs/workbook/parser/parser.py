@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from xlfuncs.workbook.addresses import LAST_COLUMN, LAST_ROW, Position, column_number
+from xlfuncs.workbook.addresses import LAST_COLUMN, LAST_ROW, Position, column_number, unquoted
 from xlfuncs.workbook.parser.ast import Call, Constant, Index, Name, Node, Operation, Reference, Span
 from xlfuncs.workbook.parser.template import Template
 
@@ -95,7 +95,7 @@ class _Parser:
     def _token(self, found: re.Match[str]) -> Node | str:
         _, sheet, area, constant, call, name, selector, operator = found.groups()
         if sheet:
-            sheet = sheet[1:-2].replace("''", "'") if sheet[0] == "'" else sheet[:-1]
+            sheet = unquoted(sheet[:-1])
         if area and (read := self._span(area)):
             self.source.append(found[0][: -len(area)] + read[1])
             return Reference(sheet, read[0])

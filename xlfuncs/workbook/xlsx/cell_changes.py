@@ -1,5 +1,6 @@
 """Which cells differ from what the file showed, for the parts that keep a copy of them."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,11 @@ SheetArea = tuple[int, Area]
 
 MAX_COPIED_CELLS = 100_000
 """A copy of more cells is emptied instead of refreshed. Only previews use it, and a whole column has a million."""
+
+
+def is_in_other_workbook(source: str) -> bool:
+    """Tell whether a reference, or a union of them, starts with another file in brackets. [0] is this workbook."""
+    return re.match(r"\(?'?\[(?!0\])", source) is not None
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.addresses import Area, Place
 from xlfuncs.workbook.model import Model
 from xlfuncs.workbook.xlsx import markup
-from xlfuncs.workbook.xlsx.cell_changes import CellChanges, SheetArea
-from xlfuncs.workbook.xlsx.elements import element
+from xlfuncs.workbook.xlsx.cell_changes import CellChanges, SheetArea, is_in_other_workbook
+from xlfuncs.workbook.xlsx.elements import element, with_text
 from xlfuncs.workbook.xlsx.package import Package, prefix_of
 
-_P = r"(?:\w+:)?"
+_P = markup.ANY_PREFIX
 _REFERENCE = re.compile(
     rf"(?P<opening><{_P}(?P<role>\w+)>\s*)<(?P<tag>{_P}(?P<kind>num|str|multiLvlStr)Ref)>"
     r"(?P<inside>(?:[^<]++|<(?!/(?P=tag)>))*+)</(?P=tag)>",
@@ -37,7 +37,6 @@ _TEXT = re.compile(rf"(<{_P}[vt]>)[^<]*")
 _PLACES = element("geoCache")  # what a map chart has looked up for its categories
 _FORMAT = re.compile(r"formatCode>([^<]+)<")
 _HAS_POINTS = re.compile(rf"<{_P}pt ")
-_OTHER_WORKBOOK = re.compile(r"\(?'?\[(?!0\])")
 
 
 def chart_parts(package: Package) -> list[str]:
@@ -79,7 +78,7 @@ class _Chart:
     def _stale_areas(self, xml: str, *, missing: bool = False) -> list[SheetArea] | None:
         """Return the cells to copy into an element's cache: none to empty it, and None to leave it as it is."""
         source = _SOURCE.search(xml) or _FILTERED_SOURCE.search(xml)
-        if source is None or _OTHER_WORKBOOK.match(source[2]):
+        if source is None or is_in_other_workbook(source[2]):
             return None
         areas = self.cells.areas(markup.unescaped(source[2]))
         if missing:
@@ -170,7 +169,7 @@ class _Chart:
         if areas is None:
             return found[0]
         text = " ".join(filter(None, (_point(value, "str") for value in self.cells.values(areas))))
-        return _with_text(found[1], text) + _with_text(found[2] or "", text)
+        return with_text(found[1], _TEXT, text) + with_text(found[2] or "", _TEXT, text)
 
 
 @lru_cache(16)  # A batch refreshes the same charts for each report.
@@ -188,12 +187,6 @@ def _cache_span(reference: str) -> tuple[int, int]:
         return old.span()
     end = source.end() if (source := _SOURCE.search(reference)) else len(reference)
     return end, end
-
-
-def _with_text(xml: str, text: str) -> str:
-    """Put a text in the first run, and empty the others."""
-    texts = iter([text])
-    return _TEXT.sub(lambda run: run[1] + next(texts, ""), xml)
 
 
 def _point(value: Value, kind: str) -> str | None:

@@ -17,6 +17,12 @@ def without_empty(xml: str, *names: str) -> str:
     return re.sub(rf"<((?:\w+:)?(?:{'|'.join(names)}))\b[^>]*(?<!/)>\s*</\1>", "", xml)
 
 
+def with_text(xml: str, run: re.Pattern[str], text: str) -> str:
+    """Put a text in the first run, and empty the others. `run` matches a start tag, as its group 1, and its text."""
+    texts = iter([text])
+    return run.sub(lambda found: found[1] + next(texts, ""), xml)
+
+
 def renumbered(
     xml: str, index: re.Pattern[str], used: dict[int, int] | None = None, first: int = 0
 ) -> tuple[str, dict[int, int]]:

@@ -4,11 +4,11 @@ import re
 from datetime import timedelta
 from functools import partial
 
-from xlfuncs.cells.dates import day_zero
+from xlfuncs.cells.dates import DAYS_TO_1904, LAST_DAY, day_zero
 from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.xlsx import markup
-from xlfuncs.workbook.xlsx.cell_changes import CellChanges
-from xlfuncs.workbook.xlsx.elements import element
+from xlfuncs.workbook.xlsx.cell_changes import CellChanges, is_in_other_workbook
+from xlfuncs.workbook.xlsx.elements import element, with_text
 from xlfuncs.workbook.xlsx.number_formats import formats_in_row, is_date
 from xlfuncs.workbook.xlsx.package import Package
 
@@ -16,7 +16,6 @@ _SHAPE = element("sp")
 _RUN = re.compile(r"(<(?:\w+:)?t(?:\s[^>/]*)?>)[^<]*")
 _PROPERTY = element("property")
 _VARIANT = re.compile(r"<(\w+:|)(\w+)>[^<]*</\1\2>")
-_LAST_SERIAL = 2_957_003  # 31 December 9999, in the 1904 system
 
 
 def refreshed_texts(package: Package, cells: CellChanges) -> dict[str, str]:
@@ -40,10 +39,7 @@ def refreshed_texts(package: Package, cells: CellChanges) -> dict[str, str]:
 
 def _shape(package: Package, cells: CellChanges, sheet: int | None, shape: re.Match[str]) -> str:
     text = _new_text(package, cells, markup.attributes(shape["attributes"]).get("textlink"), sheet)
-    if text is None:
-        return shape[0]
-    texts = iter([text])
-    return _RUN.sub(lambda run: run[1] + next(texts, ""), shape[0])
+    return shape[0] if text is None else with_text(shape[0], _RUN, text)
 
 
 def _property(package: Package, cells: CellChanges, found: re.Match[str]) -> str:
@@ -55,7 +51,7 @@ def _property(package: Package, cells: CellChanges, found: re.Match[str]) -> str
 
 def _new_text(package: Package, cells: CellChanges, source: str | None, sheet: int | None) -> str | None:
     """Return the XML text of a link's first cell, or None if there is no link or the cell is as it was."""
-    if not source or re.match(r"'?\[(?!0\])", source):
+    if not source or is_in_other_workbook(source):
         return None
     areas = cells.areas(markup.unescaped(source).removeprefix("="), sheet)
     if not cells.differ(areas):
@@ -66,7 +62,7 @@ def _new_text(package: Package, cells: CellChanges, source: str | None, sheet: i
     value = cells.value_at((number, area.top, area.left))
     if isinstance(value, float):
         code = formats_in_row(package, cells.model.sheets[number], area.top).get(area.left, 0)
-        if is_date(code) and 1 <= value <= _LAST_SERIAL:
+        if is_date(code) and 1 <= value <= LAST_DAY - DAYS_TO_1904:
             return f"{day_zero(cells.model.date1904) + timedelta(days=value):%Y-%m-%d}"
         return f"{value:.15g}"
     if isinstance(value, FormulaError):

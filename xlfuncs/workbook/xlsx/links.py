@@ -27,11 +27,6 @@ def without_add_in_link(package: Package) -> Package:
     return without_link(package, links[-1].key)
 
 
-def link_keys(package: Package) -> list[str]:
-    """Return the relationship id of each link. A formula names a link by its place in this list, as in [1]."""
-    return [link.key for link in external_links(package, main_part(package))]
-
-
 def without_link(package: Package, key: str) -> Package:
     main = main_part(package)
     xml = element("externalReference").sub(lambda link: "" if f'"{key}"' in link[0] else link[0], package.text(main))

@@ -4,6 +4,10 @@ import re
 from functools import cache, lru_cache
 from html import escape, unescape
 
+DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+ANY_PREFIX = r"(?:\w+:)?"
+"""Matches the namespace prefix of a tag, if it has one."""
+
 _ATTRIBUTE = re.compile(r'([\w:]+)="([^"]*)"')
 _ENTITY = re.compile(r"&#?\w+;")
 _CODED = re.compile(r"_x([0-9A-Fa-f]{4})_")

@@ -4,6 +4,7 @@ import posixpath
 import re
 from xml.etree.ElementTree import Element
 
+from xlfuncs.workbook.xlsx.markup import DECLARATION
 from xlfuncs.workbook.xlsx.package import CONTENT_TYPES, Package, prefix_of, relationships_part, with_child
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -77,7 +78,7 @@ def ensure_part(package: Package, main: str, target: str, link: str, content: st
     changes = {
         links: with_child(package.text(links), relationship),
         CONTENT_TYPES: with_child(package.text(CONTENT_TYPES), f'Override PartName="/{part}" ContentType="{content}"'),
-        part: f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n{empty}',
+        part: DECLARATION + empty,
     }
     return part, package.changed(changes)
 

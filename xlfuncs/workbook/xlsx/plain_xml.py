@@ -3,6 +3,8 @@
 import re
 from xml.parsers import expat
 
+from xlfuncs.workbook.xlsx.markup import DECLARATION
+
 _ROOT = re.compile(rb"""(?:\xef\xbb\xbf)?(?:<\?xml[^>]*\?>)?\s*<(?:\w+:)?\w+\s[^>]*>""")
 _ODDITIES = [
     re.compile(rb'=(?:(?!")|(?<=\s=))[^<>]*+>'),  # single quotes, or a space beside an attribute's equals sign
@@ -61,7 +63,7 @@ class _Speller:
         self._pieces[0] += "".join(
             f' xmlns{prefix and ":"}{prefix}="{uri.translate(_IN_VALUE)}"' for prefix, uri in self._namespaces.items()
         )
-        self.text = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' + "".join(self._pieces)
+        self.text = DECLARATION + "".join(self._pieces)
 
     def _declare(self, prefix: str | None, uri: str | None) -> None:
         if not uri:

@@ -10,7 +10,7 @@ from pathlib import PureWindowsPath
 from xlfuncs.cells.dates import DAY_ZERO, serial
 from xlfuncs.cells.values import Value
 from xlfuncs.errors import FormulaError, InputError
-from xlfuncs.workbook.addresses import LAST_COLUMN, LAST_ROW, WHOLE_SHEET, Area, Position, column_letters, column_number
+from xlfuncs.workbook.addresses import LAST_COLUMN, LAST_ROW, Area, Position, column_letters, column_number
 from xlfuncs.workbook.model import MAX_CELLS, Formula, Model, Sheet, Table, WhatIf
 from xlfuncs.workbook.xlsx import markup, metadata
 from xlfuncs.workbook.xlsx.external_links import external_links
@@ -150,11 +150,7 @@ class _Reader:
         name, area = root.get("displayName") or root.attrib["name"], Area.parse(root.attrib["ref"])
         columns = [markup.decoded(tag.attrib["name"]) for tag in root.iterfind("{*}tableColumns/{*}tableColumn")]
         edges = int(root.get("headerRowCount", 1)), int(root.get("totalsRowCount", 0))
-        if (
-            len(columns) != len(area.columns)
-            or WHOLE_SHEET.overlap(area) != area
-            or not 0 <= sum(edges) <= len(area.rows)
-        ):
+        if len(columns) != len(area.columns) or not area.fits_a_sheet or not 0 <= sum(edges) <= len(area.rows):
             raise ValueError(f"the table {name} in {area}")
         self.model.tables[name.upper()] = Table(name, part, sheet, area, columns, *edges)
         if root.find("{*}autoFilter/{*}filterColumn/*") is not None:
@@ -240,7 +236,7 @@ class _Reader:
     def _set_results_apart(self, sheet: Sheet, marked: list[Formula]) -> None:
         """The file stores an array's other cells as if they had been typed."""
         for anchor, area in [(formula.origin, formula.area) for formula in marked if formula.area]:
-            if area[:2] != anchor or WHOLE_SHEET.overlap(area) != area:
+            if area[:2] != anchor or not area.fits_a_sheet:
                 raise ValueError(f"the array {area} on {sheet.name}")
             self._count(max(area.size - 1 - len(sheet.values), 0))
             for position in area.positions():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from xml.dom.minidom import Element, parseString
 
+from xlfuncs.workbook.xlsx.markup import DECLARATION
 from xlfuncs.workbook.xlsx.package import Package
 
 
@@ -13,7 +14,7 @@ def load(package: Package, part: str) -> Element:
 
 
 def dump(root: Element) -> str:
-    return f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n{root.toxml()}'
+    return DECLARATION + root.toxml()
 
 
 def find(parent: Element, *names: str) -> list[Element]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container
 from datetime import datetime, timedelta
 from xml.dom.minidom import Element
 
-from xlfuncs.cells.dates import day_zero
+from xlfuncs.cells.dates import DAYS_TO_1904, LAST_DAY, day_zero
 from xlfuncs.cells.values import Value
 from xlfuncs.workbook.xlsx import markup
 from xlfuncs.workbook.xlsx.markup import is_on
@@ -17,7 +17,7 @@ from xlfuncs.workbook.xlsx.pivots.dom import children, find, keep_only, remove, 
 Renumbering = dict[int, int]
 """The new index of each item that stays, by its old one."""
 
-_DAYS_OF_ALL_YEARS = 2_957_003  # up to the end of 9999, in either date system
+_DAYS_OF_ALL_YEARS = LAST_DAY - DAYS_TO_1904  # up to the end of 9999, in either date system
 _PLACEHOLDER_BOUNDS = {
     "autoStart": {"startNum": "0", "startDate": "2000-01-01T00:00:00"},
     "autoEnd": {"endNum": "1", "endDate": "2000-01-02T00:00:00"},

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from xlfuncs.workbook.addresses import WHOLE_SHEET, Area, quoted
 from xlfuncs.workbook.model import MAX_CELLS, LoadedTable, Model, Pivot, PivotCache
-from xlfuncs.workbook.parser.ast import Call, Constant, Name, Node, Reference
+from xlfuncs.workbook.parser.ast import Call, Constant, Name, Node, Reference, children
 from xlfuncs.workbook.parser.parser import Unreadable, parse
 from xlfuncs.workbook.parser.targets import find_area
 from xlfuncs.workbook.xlsx import markup
@@ -63,7 +63,7 @@ def _areas(table: Element) -> tuple[Area, Area | None]:
     """Return a pivot table's area, and that of its report filters, which end one blank row above it."""
     location = table.findall("{*}location")[0]
     area = Area.parse(location.attrib["ref"])
-    if area.size > MAX_CELLS or WHOLE_SHEET.overlap(area) != area:
+    if area.size > MAX_CELLS or not area.fits_a_sheet:
         raise ValueError(f"a pivot table in {area}")
     filters = len(table.findall("{*}pageFields/{*}pageField"))
     if not filters:
@@ -122,5 +122,5 @@ def _sheets_in(model: Model, node: Node, sheet: int | None, seen: set[str]) -> I
     elif isinstance(node, Call) and node.name.upper() == "INDIRECT":
         yield from every
     else:
-        for part in node.arguments if isinstance(node, Call) else node.operands:
+        for part in children(node):
             yield from _sheets_in(model, part, sheet, seen)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from xlfuncs.errors import InputError
-from xlfuncs.workbook.addresses import LAST_COLUMN, LAST_ROW, WHOLE_SHEET, Area, column_letters, column_number
+from xlfuncs.workbook.addresses import LAST_COLUMN, LAST_ROW, Area, column_letters, column_number, unquoted
 from xlfuncs.workbook.model import Model, Table
 from xlfuncs.workbook.parser.parser import EDGE, TOKEN
 from xlfuncs.workbook.parser.structured_refs import table_span
@@ -81,8 +81,7 @@ class Change:
             if token["selector"] and (token["name"] or "").upper() == self.old.name.upper():
                 lost = table_span(self.old, token["selector"]) and not table_span(self.new, token["selector"])
                 return f"{token['space']}#REF!" if lost else token[0]
-            sheet = (token["sheet"] or "")[:-1]
-            sheet = sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+            sheet = unquoted((token["sheet"] or "")[:-1])
             if not token["span"] or not (sheet.upper() == self.sheet.upper() if sheet else local):
                 return token[0]
             return token[0].removesuffix(token["span"]) + self._span(token["span"], filled, series)
@@ -158,7 +157,7 @@ def _refuse_headings(table: Table, names: list[str]) -> None:
 
 
 def _refuse_obstacles(model: Model, table: Table, area: Area) -> None:
-    if WHOLE_SHEET.overlap(area) != area:
+    if not area.fits_a_sheet:
         raise InputError(f"The table {table.name} would run off the edge of its sheet. Give it fewer rows or columns.")
     sheet = model.sheets[table.sheet]
     blocks = [(merged, "is a merged cell") for merged in sheet.merged]

@@ -2,11 +2,12 @@
 
 import re
 
-from xlfuncs.workbook.addresses import WHOLE_SHEET, Area
+from xlfuncs.workbook.addresses import WHOLE_SHEET, Area, unquoted
 from xlfuncs.workbook.parser.parser import TOKEN
 from xlfuncs.workbook.xlsx import markup
 from xlfuncs.workbook.xlsx.elements import element, without_empty
-from xlfuncs.workbook.xlsx.links import link_keys, without_link
+from xlfuncs.workbook.xlsx.external_links import external_links
+from xlfuncs.workbook.xlsx.links import without_link
 from xlfuncs.workbook.xlsx.markup import attributes
 from xlfuncs.workbook.xlsx.package import Package
 from xlfuncs.workbook.xlsx.reader import main_part
@@ -19,7 +20,8 @@ _LINKED_SHEET = re.compile(r"'?\[(\d+)\](.*?)'?!")
 
 def without_unread_link_caches(package: Package) -> Package:
     """A link that nothing reads goes altogether, unless later links would change their numbers."""
-    main, keys = main_part(package), link_keys(package)
+    main = main_part(package)
+    keys = [link.key for link in external_links(package, main)]  # A formula names a link by its place, as in [1].
     if not keys:
         return package
     parts = package.related(main, "externalLink")
@@ -48,7 +50,7 @@ def _trimmed(xml: str, reads: list[tuple[str, re.Match[str]]]) -> str:
         found = {key: markup.unescaped(value) for key, value in attributes(name["attributes"]).items()}
         if found.get("name", "").upper() in names:
             tokens = (token for token in TOKEN.finditer(found.get("refersTo", "")) if token["span"])
-            spans += [((each["sheet"] or "").strip("'!").replace("''", "'").upper(), each["span"]) for each in tokens]
+            spans += [(unquoted((each["sheet"] or "")[:-1]).upper(), each["span"]) for each in tokens]
     sheets = [
         markup.unescaped(attributes(each["attributes"]).get("val", "")) for each in element("sheetName").finditer(xml)
     ]

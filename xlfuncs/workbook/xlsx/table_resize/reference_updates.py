@@ -8,21 +8,20 @@ from xlfuncs.workbook.addresses import Area, Position
 from xlfuncs.workbook.model import Model, Sheet
 from xlfuncs.workbook.parser.parser import Unreadable, moved
 from xlfuncs.workbook.xlsx import markup
+from xlfuncs.workbook.xlsx.chart_cache import chart_parts
+from xlfuncs.workbook.xlsx.elements import element, without_empty
 from xlfuncs.workbook.xlsx.package import Package, prefix_of
 from xlfuncs.workbook.xlsx.reader import main_part
 from xlfuncs.workbook.xlsx.table_resize.change import Change
 
-_P = r"(?:\w+:)?"
+_P = markup.ANY_PREFIX
 _FORMULA = re.compile(rf"(<{_P}(?:f|formula[12]?|calculatedColumnFormula|totalsRowFormula)\b[^>/]*>)([^<]+)")
 _CELL_FORMULA = re.compile(rf"<({_P}f)\b([^>/]*)(?:/>|>[^<]*</\1>)")
 _NAME = re.compile(rf"(<{_P}definedName\b[^>]*>)([^<]+)")
 _RULE = re.compile(rf"<({_P}(?:conditionalFormatting|dataValidation|ignoredError))\b(?:[^>]*/>|.*?</\1>)", re.DOTALL)
 _RULE_AREAS = re.compile(r'(\bsqref="|:sqref>)([^"<]*)')
-_EMPTY_LIST = re.compile(rf"<({_P}(?:dataValidations|conditionalFormattings|ignoredErrors))\b[^>]*>\s*</\1>")
 _RULE_COUNT = re.compile(rf'(<{_P}dataValidations\b[^>]*?) count="\d+"')
 _CHART_SOURCE = re.compile(rf"(<{_P}(?:f|sqref)\b[^>/]*>)([^<]+)")
-_FILTERING = re.compile(rf"<({_P}(?:filterColumn|sortState))\b(?:[^>]*/>|.*?</\1>)", re.DOTALL)
-_COLUMN = re.compile(rf"<({_P}tableColumn)\b([^>]*?)(?:/>|>(.*?)</\1>)", re.DOTALL)
 _PIVOT_SOURCE = re.compile(rf"(<{_P}worksheetSource)\b([^>]*?)/>")
 
 
@@ -37,35 +36,33 @@ def followed_parts(package: Package, model: Model, change: Change) -> dict[str, 
         local = table.sheet == change.old.sheet
         parts[table.part] = _formulas(package.text(table.part), change, local=local, filled=True)
     parts[change.old.part] = _definition(parts[change.old.part], change)
+    for part in chart_parts(package):
+        parts[part] = _CHART_SOURCE.sub(partial(_following, change, local=False, series=True), package.text(part))
     for part in package.parts:
-        if re.fullmatch(r".*/charts/chart\w*\.xml", part):
-            parts[part] = _CHART_SOURCE.sub(partial(_following, change, local=False, series=True), package.text(part))
-        elif re.fullmatch(r".*/pivotCacheDefinition\d*\.xml", part):
+        if re.fullmatch(r".*/pivotCacheDefinition\d*\.xml", part):
             parts[part] = _PIVOT_SOURCE.sub(partial(_pivot_source, change), package.text(part))
     return {part: xml for part, xml in parts.items() if xml != package.text(part)}
 
 
-def _following(change: Change, element: re.Match[str], /, **how: bool) -> str:
-    text = markup.unescaped(element[2])
+def _following(change: Change, match: re.Match[str], /, **how: bool) -> str:
+    text = markup.unescaped(match[2])
     new = change.formula(text, **how)
-    return element[0] if new == text else element[1] + escape(new, quote=False)
+    return match[0] if new == text else match[1] + escape(new, quote=False)
 
 
 def _formulas(xml: str, change: Change, **how: bool) -> str:
-    return _FORMULA.sub(lambda element: _following(change, element, **how), xml)
+    return _FORMULA.sub(lambda match: _following(change, match, **how), xml)
 
 
-def _name(change: Change, element: re.Match[str]) -> str:
-    return _following(change.over_neighbours() if "_xlnm." in element[1] else change, element, local=False)
+def _name(change: Change, match: re.Match[str]) -> str:
+    return _following(change.over_neighbours() if "_xlnm." in match[1] else change, match, local=False)
 
 
-def _pivot_source(change: Change, element: re.Match[str]) -> str:
-    found = markup.attributes(element[2])
+def _pivot_source(change: Change, match: re.Match[str]) -> str:
+    found = markup.attributes(match[2])
     if "ref" not in found or markup.unescaped(found.get("sheet", "")) != change.sheet or "r:id" in found:
-        return element[0]
-    return (
-        f"{element[1]}{markup.spelled(found | {'ref': str(change.area(Area.parse(found['ref'])) or found['ref'])})}/>"
-    )
+        return match[0]
+    return f"{match[1]}{markup.spelled(found | {'ref': str(change.area(Area.parse(found['ref'])) or found['ref'])})}/>"
 
 
 def text_at(sheet: Sheet, position: Position, target: Position | None = None) -> str | None:
@@ -109,8 +106,8 @@ def _cells(xml: str, sheet: Sheet, change: Change) -> str:
 def _rules(xml: str, sheet: Sheet, change: Change) -> str:
     """Follow with what comes after a sheet's cells: validations, conditional formats and sparklines."""
 
-    def rule(element: re.Match[str]) -> str:
-        new = _RULE_AREAS.sub(lambda areas: areas[1] + change.covered(areas[2]), element[0])
+    def rule(match: re.Match[str]) -> str:
+        new = _RULE_AREAS.sub(lambda areas: areas[1] + change.covered(areas[2]), match[0])
         return new if all(areas for _, areas in _RULE_AREAS.findall(new)) else ""
 
     def formulas(piece: re.Match[str]) -> str:
@@ -122,7 +119,8 @@ def _rules(xml: str, sheet: Sheet, change: Change) -> str:
     local, end = sheet.name == change.sheet, xml.rfind("sheetData")
     rest = re.sub(f"{_RULE.pattern}|{_FORMULA.pattern}", formulas, xml[end:], flags=re.DOTALL)
     if local:
-        rest = _EMPTY_LIST.sub("", _RULE_COUNT.sub(r"\1", _RULE.sub(rule, rest)))
+        rest = _RULE_COUNT.sub(r"\1", _RULE.sub(rule, rest))
+        rest = without_empty(rest, "dataValidations", "conditionalFormattings", "ignoredErrors")
     return xml[:end] + rest
 
 
@@ -131,14 +129,14 @@ def _definition(xml: str, change: Change) -> str:
     p, new = prefix_of(xml), change.new
     for tag, area in ("table", new.area), ("autoFilter", new.area._replace(bottom=new.body.bottom)):
         xml = re.sub(rf'(<{p}{tag}\b[^>]*?\sref=")[^"]*', rf"\g<1>{area}", xml, count=1)
-    xml = re.sub(r'\sinsertRow="\w+"', "", _FILTERING.sub("", xml))
+    xml = re.sub(r'\sinsertRow="\w+"', "", element("filterColumn", "sortState").sub("", xml))
     if new.columns == change.old.columns:
         return xml
-    old = dict(zip(change.old.area.columns, _COLUMN.finditer(xml), strict=True))
-    last_id, columns = max(int(markup.attributes(tag[2])["id"]) for tag in old.values()), []
+    old = dict(zip(change.old.area.columns, element("tableColumn").finditer(xml), strict=True))
+    last_id, columns = max(int(markup.attributes(tag["attributes"])["id"]) for tag in old.values()), []
     for number, (column, name) in enumerate(zip(new.area.columns, new.columns, strict=True), last_id + 1):
         like = old[change.looks[column]]
-        found, inside = markup.attributes(like[2]), like[3] or ""
+        found, inside = markup.attributes(like["attributes"]), like["inside"] or ""
         if not change.keeps(column):
             found, inside = {key: value for key, value in found.items() if key.endswith("DxfId")}, ""
             found["id"] = str(number)

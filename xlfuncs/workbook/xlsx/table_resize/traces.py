@@ -7,7 +7,7 @@ from functools import lru_cache
 from xlfuncs.errors import InputError
 from xlfuncs.workbook.addresses import Area
 from xlfuncs.workbook.xlsx import markup
-from xlfuncs.workbook.xlsx.cell_changes import CellChanges
+from xlfuncs.workbook.xlsx.cell_changes import CellChanges, is_in_other_workbook
 from xlfuncs.workbook.xlsx.elements import element, renumbered, with_items, without_empty
 from xlfuncs.workbook.xlsx.markup import attributes
 from xlfuncs.workbook.xlsx.package import Package
@@ -15,7 +15,7 @@ from xlfuncs.workbook.xlsx.reader import main_part
 from xlfuncs.workbook.xlsx.table_resize.link_caches import without_unread_link_caches
 from xlfuncs.workbook.xlsx.table_resize.rich_values import without_unused_rich_values
 
-_P = r"(?:\w+:)?"
+_P = markup.ANY_PREFIX
 _SHEET_KINDS = ("worksheet", "xlMacrosheet", "xlIntlMacrosheet")
 _HISTORY_KINDS = ("revisionHeaders", "usernames", "volatileDependencies")
 _STRING_CELL = re.compile(
@@ -48,7 +48,7 @@ def _refuse_drawn_copies(package: Package, cells: CellChanges) -> None:
         for xml in data[data.rfind(b"sheetData") :], *(package.parts.get(part, b"") for part in drawings):
             for found in _DRAWN_COPY.findall(xml) if any(word in xml for word in _DRAWN_WORDS) else ():
                 source = markup.unescaped(b"".join(found).decode(errors="replace")).strip()
-                if not re.match(r"'?\[(?!0\])", source) and cells.differ(cells.areas(source, number)):
+                if not is_in_other_workbook(source) and cells.differ(cells.areas(source, number)):
                     raise InputError(
                         f"A picture or a control on {sheet.name} in {package.name} is linked to {source}, and would"
                         " still show the old rows. Delete it in Excel, or show those cells with formulas."
