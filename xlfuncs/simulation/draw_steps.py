@@ -14,10 +14,11 @@ from xlfuncs.formulas import find
 from xlfuncs.simulation.draws import draw_once, drawn
 from xlfuncs.workbook.addresses import Place
 from xlfuncs.workbook.functions.operands import OMITTED
+from xlfuncs.workbook.vectorized.discrete_draws import draw_discrete
 from xlfuncs.workbook.vectorized.kernels.values import Argument, either
 from xlfuncs.workbook.vectorized.operations import Gather, InOneTrial, Operation, Part, Result, Udf, as_cells, as_trials
 from xlfuncs.workbook.vectorized.steps import Graph, Step, Term
-from xlfuncs.workbook.vectorized.udf_kernels import Distributions, call_udf, draw_discrete
+from xlfuncs.workbook.vectorized.udf_kernels import Distributions, call_udf
 
 
 @dataclass(frozen=True)

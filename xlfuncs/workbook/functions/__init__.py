@@ -10,7 +10,7 @@ __all__ = ["FUNCTIONS", "Function"]
 # The commonest come first. Importing them all takes as long as calculating a small model does.
 _MODULES = (
     *("logical", "aggregates", "rounding", "references", "mathematics", "information", "lookup", "conditional"),
-    *("dates", "text", "financial", "financial_returns", "sum_products", "number_format", "subtotals"),
+    *("dates", "text", "financial", "financial_returns", "sum_products", "number_format", "summaries", "subtotals"),
     *("order_statistics", "dynamic_arrays", "dynamic_arrays_sorting", "text_joining", "date_spans", "date_workdays"),
     *("reference_text", "reference_information", "lambda_helpers", "normal", "paired_statistics", "regression"),
     *("matrix", "combinatorics", "database", "sampling_distributions", "text_regex", "ironcalc_catalogue"),

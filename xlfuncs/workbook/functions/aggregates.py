@@ -1,28 +1,24 @@
-"""SUM, COUNT, MIN, MAX and AVERAGE, and the other summaries that need no sorting."""
+"""SUM, COUNT, MIN, MAX and AVERAGE. Over a range that grows row by row, each goes on from the row above."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from operator import add
 from typing import Any
 
-from xlfuncs.cells.values import DIV0, NA, NUM, Value
+from xlfuncs.cells.values import Value
 from xlfuncs.workbook.functions.aggregate_inputs import (
     SHORT,
     folded,
     numbers_among,
     numbers_of,
-    of_numbers,
     separate,
     shared,
-    values_of,
 )
 from xlfuncs.workbook.functions.coercion import spelled_number
 from xlfuncs.workbook.functions.operands import OMITTED, Array, Cells, Operand, Range
 from xlfuncs.workbook.functions.operators import CANCELLED
 from xlfuncs.workbook.functions.registry import Function, RangeCells, RangeOrValue, function, register
 
-Statistic = Callable[[list[float]], float]
 Tally = tuple[float, int, float]
 """The sum of some numbers, how many they are, and the last of them."""
 NO_NUMBERS: Tally = 0.0, 0, 0.0
@@ -176,98 +172,3 @@ register(Function("MAX", _extreme(max), of_numbers=max))
 
 def mean(numbers: list[float]) -> float:
     return added(numbers) / len(numbers)
-
-
-def _squared_deviations(numbers: list[float]) -> float:
-    """Return the sum of squares about the mean, in two passes so that a large mean costs no digits."""
-    if not numbers:
-        raise NUM
-    centre = mean(numbers)
-    return 0.0 if min(numbers) == max(numbers) else math.fsum([(each - centre) ** 2 for each in numbers])
-
-
-def sample_variance(numbers: list[float]) -> float:
-    if not numbers:
-        raise DIV0
-    return _squared_deviations(numbers) / (len(numbers) - 1)
-
-
-def population_variance(numbers: list[float]) -> float:
-    if not numbers:
-        raise DIV0
-    return _squared_deviations(numbers) / len(numbers)
-
-
-def _mean_deviation(numbers: list[float]) -> float:
-    if not numbers:
-        raise NUM
-    centre = mean(numbers)
-    return mean([abs(each - centre) for each in numbers])
-
-
-def _geometric_mean(numbers: list[float]) -> float:
-    if min(numbers, default=0) <= 0:
-        raise NUM
-    return math.exp(math.fsum(map(math.log, numbers)) / len(numbers))
-
-
-def _harmonic_mean(numbers: list[float]) -> float:
-    if not numbers:
-        raise NA
-    if min(numbers) <= 0:
-        raise NUM
-    return 1 / mean([1 / each for each in numbers])
-
-
-def _standard_powers(numbers: list[float], power: int, variance: Statistic) -> float:
-    """Return the sum of a power of the standard scores. It takes at least as many numbers as the power."""
-    if len(numbers) < power:
-        raise DIV0
-    centre, spread = mean(numbers), math.sqrt(variance(numbers))
-    return math.fsum([((each - centre) / spread) ** power for each in numbers])
-
-
-def _skewness(numbers: list[float]) -> float:
-    """Return the adjusted Fisher-Pearson coefficient, G1 in Joanes and Gill (1998)."""
-    n = len(numbers)
-    return _standard_powers(numbers, 3, sample_variance) * n / ((n - 1) * (n - 2))
-
-
-def _kurtosis(numbers: list[float]) -> float:
-    """Return a sample's excess kurtosis, G2 in Joanes and Gill (1998)."""
-    n, powers = len(numbers), _standard_powers(numbers, 4, sample_variance)
-    return (powers * n * (n + 1) / (n - 1) - 3 * (n - 1) ** 2) / ((n - 2) * (n - 3))
-
-
-def declare(names: str, statistic: Statistic, read: Callable[..., list[float]] = numbers_of) -> None:
-    """Enter a statistic of any number of arguments into the registry, under each of some names."""
-
-    @function(*names.split())
-    def summary(first: RangeOrValue, *others: RangeOrValue) -> float:
-        return of_numbers(statistic, (first, *others), read)
-
-
-def _root(variance: Statistic) -> Statistic:
-    return lambda numbers: math.sqrt(variance(numbers))
-
-
-declare("PRODUCT", lambda numbers: math.prod(numbers or [0.0]))
-declare("SUMSQ", lambda numbers: added([each * each for each in numbers]))
-declare("VAR VAR.S", sample_variance)
-declare("VARP VAR.P", population_variance)
-declare("STDEV STDEV.S", _root(sample_variance))
-declare("STDEVP STDEV.P", _root(population_variance))
-declare("DEVSQ", _squared_deviations)
-declare("AVEDEV", _mean_deviation)
-declare("GEOMEAN", _geometric_mean)
-declare("HARMEAN", _harmonic_mean)
-declare("SKEW", _skewness)
-declare("SKEW.P", lambda numbers: _standard_powers(numbers, 3, population_variance) / len(numbers))
-declare("KURT", _kurtosis)
-declare("AVERAGEA", mean, values_of)
-declare("MINA", lambda numbers: min(numbers, default=0.0), values_of)
-declare("MAXA", lambda numbers: max(numbers, default=0.0), values_of)
-declare("VARA", sample_variance, values_of)
-declare("VARPA", population_variance, values_of)
-declare("STDEVA", _root(sample_variance), values_of)
-declare("STDEVPA", _root(population_variance), values_of)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from xlfuncs.cells.values import VALUE, Value
 from xlfuncs.errors import FormulaError
-from xlfuncs.workbook.functions import aggregates, order_statistics  # noqa: F401 - they declare what this calls
+from xlfuncs.workbook.functions import aggregates, order_statistics, summaries  # noqa: F401 - for DECLARED
 from xlfuncs.workbook.functions.aggregate_inputs import separate
 from xlfuncs.workbook.functions.broadcast import dereferenced
 from xlfuncs.workbook.functions.operands import Array, Cells, NotCalculated, Operand, Range, Union, refuse_large

@@ -5,7 +5,8 @@ import re
 from xlfuncs.workbook.model import Sheet
 from xlfuncs.workbook.xlsx.markup import attributes
 from xlfuncs.workbook.xlsx.package import Package, prefix_of
-from xlfuncs.workbook.xlsx.reader import cells_in, main_part, rows
+from xlfuncs.workbook.xlsx.reader import main_part
+from xlfuncs.workbook.xlsx.sheet_rows import cells_in, rows
 
 NumberFormat = str | int  # a code, or the number of one of Excel's own
 

@@ -2,28 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from datetime import datetime
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import PureWindowsPath
 
 from xlfuncs.cells.dates import DAY_ZERO, serial
 from xlfuncs.cells.values import Value
 from xlfuncs.errors import FormulaError, InputError
-from xlfuncs.workbook.addresses import LAST_COLUMN, LAST_ROW, Area, Position, column_letters, column_number
+from xlfuncs.workbook.addresses import Area, Position
 from xlfuncs.workbook.model import MAX_CELLS, Formula, Model, Sheet, Table, WhatIf
 from xlfuncs.workbook.xlsx import markup, metadata
 from xlfuncs.workbook.xlsx.external_links import external_links
 from xlfuncs.workbook.xlsx.macros import macro_functions
 from xlfuncs.workbook.xlsx.markup import attributes, is_on
 from xlfuncs.workbook.xlsx.package import Package, prefix_of
-from xlfuncs.workbook.xlsx.pivots.reading import read_loaded_tables, read_pivots
+from xlfuncs.workbook.xlsx.pivots.reading import read_pivots
 from xlfuncs.workbook.xlsx.queries import Queries
 from xlfuncs.workbook.xlsx.rich_errors import error_marks
+from xlfuncs.workbook.xlsx.sheet_rows import checked_column, column_of, rows
+from xlfuncs.workbook.xlsx.sources import read_loaded_tables
 
 _AT_RISKS_SHEET = re.compile(r"RiskSerializationData\d*|rsklibSimData")
 """@RISK keeps its windows and results on these hidden sheets. Their formulas are no part of the model."""
-_ROW_NUMBER = re.compile(r'\sr="(\d+)')
 
 
 def main_part(package: Package) -> str:
@@ -40,40 +40,6 @@ def read(package: Package) -> Model:
         raise
     except (LookupError, ValueError, SyntaxError) as error:
         raise package.damaged(f"it holds something that no workbook can ({error})") from None
-
-
-def rows(xml: str) -> Iterator[tuple[int, re.Match[str], int]]:
-    """Yield each row's number, its start tag, and where its cells end."""
-    p, number, end = prefix_of(xml), 0, 0
-    next_row, closing, last = markup.row_pattern(p).search, f"</{p}row>", max(xml.rfind(f"</{p}sheetData>"), 0)
-    while tag := next_row(xml, end, last):
-        given = _ROW_NUMBER.search(tag[1])
-        number = int(given[1]) if given else number + 1
-        if not 0 < number <= LAST_ROW:
-            raise ValueError(f"row {number}")
-        end = tag.end() if tag[2] else xml.index(closing, tag.end())
-        yield number, tag, end
-
-
-def cells_in(xml: str, p: str, start: int, end: int) -> Iterator[tuple[int, re.Match[str]]]:
-    """Yield the cells of a row, each with its column."""
-    column = 0
-    for cell in markup.cell_pattern(p).finditer(xml, start, end):
-        column = column_number(cell[1]) if cell[1] else column_of(cell[2], column)
-        yield column, cell
-
-
-def column_of(others: str, previous: int) -> int:
-    """Return the column of a cell whose address comes after other attributes, or is left out."""
-    address = attributes(others).get("r")
-    return _column(address.rstrip("0123456789") if address else column_letters(previous + 1))
-
-
-@cache
-def _column(letters: str) -> int:
-    if not (letters.isascii() and letters.isalpha() and column_number(letters) <= LAST_COLUMN):
-        raise ValueError(f"column {letters}")
-    return column_number(letters)
 
 
 @lru_cache(maxsize=4096)
@@ -177,7 +143,7 @@ class _Reader:
             column = 0
             for cell in cells(xml, tag.end(), end):
                 letters, others, marks, text, _, raw, rest = cell.groups()
-                column = _column(letters) if letters else column_of(others, column)
+                column = checked_column(letters) if letters else column_of(others, column)
                 position = row, column
                 kind = _kind(others) if others else None
                 value = (float(raw) if raw else None) if kind is None else self._value(kind, raw, rest, others)

@@ -13,7 +13,7 @@ from xlfuncs.workbook.model import Slot
 from xlfuncs.workbook.xlsx import markup
 from xlfuncs.workbook.xlsx.markup import attributes, is_on, number_text, spelled
 from xlfuncs.workbook.xlsx.package import prefix_of
-from xlfuncs.workbook.xlsx.reader import cells_in, rows
+from xlfuncs.workbook.xlsx.sheet_rows import cells_in, rows
 
 NewFormula = tuple[str, str, str | None]  # its text, its attributes, and the cell's dynamic-array mark
 

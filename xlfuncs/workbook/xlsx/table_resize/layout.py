@@ -9,7 +9,7 @@ from xlfuncs.workbook.model import Formula, Sheet
 from xlfuncs.workbook.parser.parser import Unreadable, parse
 from xlfuncs.workbook.xlsx.markup import attributes, spelled
 from xlfuncs.workbook.xlsx.package import prefix_of
-from xlfuncs.workbook.xlsx.reader import cells_in, rows
+from xlfuncs.workbook.xlsx.sheet_rows import cells_in, rows
 from xlfuncs.workbook.xlsx.sheet_writer import opened, with_dimension
 from xlfuncs.workbook.xlsx.table_resize.change import Change
 from xlfuncs.workbook.xlsx.table_resize.contents import Pattern
