@@ -184,6 +184,10 @@ def paths(history: History, model: str, horizon: int, draws: int = DRAWS) -> Arr
         futures = _shared_paths(history.totalled, model, horizon)
     else:
         futures = fit(history, model).paths(horizon, draws, history.next_period)
+    if history.units.shape[1] > 1:
+        for swings, share in units.unseen_swings(history.units, futures[0].std()):
+            own = fit(History(swings[:, None], history.season), "auto").paths(horizon, draws, history.next_period)
+            futures = futures + share * (own - own.mean(axis=1, keepdims=True))
     return np.maximum(futures, history.least)
 
 

@@ -1,11 +1,19 @@
 """Total several business units. Forecasting that total directly keeps their errors as correlated as they have been."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from xlfuncs.engine.checks import Array
 
 _OVERLAP = 12
 """How many of a new unit's first periods set its size beside the older units."""
+_SHORTEST_RECORD = 3
+"""Fewer values cannot tell a unit's swings from its growth."""
+_NOISE_MEMORY = 23
+"""The periods over which old errors fade from a forecast's spread, as in the default model for months."""
+_MATERIAL = 0.7
+"""Independent swings of this share of a forecast's sd widen it by a fifth. Smaller ones are within its own error."""
 _ROUNDED_TOLERANCE, _EXACT_TOLERANCE = 1e-3, 1e-9
 """The share by which a total may miss its parts: if a near match can be no coincidence, and otherwise."""
 _TELLING_PERIODS, _TELLING_RANGE = 6, 0.01
@@ -32,10 +40,7 @@ def like_for_like(units: Array) -> Array:
     total = actual(units)
     if units.shape[1] == 1:
         return total
-    present = ~np.isnan(units)
-    starts = np.where(present.any(axis=0), present.argmax(axis=0), len(units))
-    for start in np.unique(starts[starts < len(units)])[1:]:
-        older, newer = (units[start:, which].sum(axis=1) for which in (starts < start, starts == start))
+    for start, older, newer in _arrivals(units):
         both = np.flatnonzero(~np.isnan(older + newer))[:_OVERLAP]
         older, newer = older[both], newer[both]
         if not len(both):
@@ -45,6 +50,31 @@ def like_for_like(units: Array) -> Array:
         else:  # A ratio means nothing for amounts that touch or cross zero, such as profits.
             total[:start] += newer.mean()
     return total
+
+
+def unseen_swings(units: Array, spread: float) -> Iterator[tuple[Array, float]]:
+    """Yield each erratic young unit's own swings, and the share of them that a forecast of the total leaves out.
+
+    The restated totals swing only as the older units did, so a model sees the young unit's swings in just part of
+    its errors. `spread` is the sd of that forecast's first period. Swings that are small beside it do not count.
+    """
+    for _, older, newer in _arrivals(units):
+        both = ~np.isnan(older + newer)
+        if both.sum() < _SHORTEST_RECORD:
+            continue
+        in_proportion = _one_sign(np.append(older[both], newer[both])) and older[both].all()
+        swings = newer - older * (newer[both].sum() / older[both].sum() if in_proportion else 0)
+        seen = np.expm1(-len(swings) / _NOISE_MEMORY) / np.expm1(-len(units) / _NOISE_MEMORY)
+        if np.diff(swings[both]).std(ddof=1) / np.sqrt(2) > _MATERIAL * spread:
+            yield swings, 1 - seen
+
+
+def _arrivals(units: Array) -> Iterator[tuple[int, Array, Array]]:
+    """Yield each period in which units start late, and from then on the totals of the older units and of those."""
+    present = ~np.isnan(units)
+    starts = np.where(present.any(axis=0), present.argmax(axis=0), len(units))
+    for start in np.unique(starts[starts < len(units)])[1:]:
+        yield start, units[start:, starts < start].sum(axis=1), units[start:, starts == start].sum(axis=1)
 
 
 def _one_sign(values: Array) -> bool:

@@ -51,7 +51,16 @@ def test_outcomes_of_a_mix_of_processes_fall_evenly_among_the_paths():
 def test_no_one_process_is_far_from_calibrated(process):
     next_month, *later = transforms(process)
     assert stats.kstest(next_month, "uniform").pvalue > 0.001
-    # Five years cannot tell these processes apart, so a year ahead a walk's range is narrow and a swing's is wide.
-    # docs/methods/forecasting.md states that limit, and this bound keeps it from growing.
-    assert coverage(np.array(later), 0.9).min() > 0.7
+    # Five years cannot fully tell these processes apart, so a walk's range is a little narrow and a swing's is wide.
+    assert coverage(np.array(later), 0.9).min() > 0.78
     assert np.mean(later, axis=1) == approx(0.5, abs=3 * np.sqrt(1 / 12 / SERIES))
+
+
+def test_a_random_walks_range_holds_a_year_ahead():
+    # The true distribution is known, so each history's coverage is exact, and no outcome need be drawn.
+    random, held = np.random.default_rng(7), []
+    for _ in range(SERIES):
+        history = PROCESSES["random walk"](*random.normal(size=(2, PAST)))
+        bounds = np.quantile(Auto(history, 12).paths(AHEAD, 400)[-1], [0.025, 0.975])
+        held.append(np.diff(stats.norm.cdf(bounds, history[-1], 5 * np.sqrt(AHEAD))))
+    assert np.mean(held) > 0.9

@@ -25,6 +25,8 @@ _TAIL_DF = 8
 """The degrees of freedom of the Student t shocks. A very short history gets fewer."""
 _VALUES_PER_EVENT = 6
 """A history gets at most one event for so many values, so that events cannot explain all its noise away."""
+_PRECEDENT = 9
+"""A like outlier that passed counts for this many times the prior, so one cuts the chance of lasting to a tenth."""
 _LEAP = np.log(3)
 """On the log scale, a step of over threefold comes again as a doubling. A leap from 100 to 9,000 shows that 8,900 more
 may come, but not that the level may grow ninetyfold again."""
@@ -78,7 +80,9 @@ class Average:
 
     def _best_fit(self, regressors: Array, weights: Array) -> events.Fit:
         """Return the fit of the candidate and scale with the most weight. `regressors` are filtered already."""
-        scale, best = np.unravel_index(weights.argmax(), weights.shape)
+        # A walk stands for several candidates, so it would often outweigh each of many noisy ones that fit better.
+        each = weights / np.exp(self.filters.log_prior.clip(0))
+        scale, best = np.unravel_index(each.argmax(), each.shape)
         return events.Fit(
             self.filters.inverse[: self.length - 1, best, : self.length - 1],
             self.posterior.errors[scale, :, best],
@@ -163,7 +167,9 @@ class Average:
         for row, event in enumerate(self.events, -len(self.events)):
             chances = partial(shared.of_event, period=event.period - self.length)
             lasts, returns = np.split(chances("event", rows=2), 2, axis=1)
-            on = (lasts < event.lasts) | (returns < event.returns) & ((periods - event.period) % self.season == 0)
+            on = (lasts < self._chance_of_lasting(event, effects)) | (returns < event.returns) & (
+                (periods - event.period) % self.season == 0
+            )
             repeats: Floats = 0.0
             if episodes > 1 and event.period in one_offs:
                 repeats = chances("repeat", rows=horizon) < (1 - 1 / episodes) / self.length
@@ -175,6 +181,16 @@ class Average:
                 repeats = repeats / np.where(size > _LEAP, size / np.log(2), 1)
             total += effects[:, row, None] * (on * 1.0 + repeats)
         return total
+
+    def _chance_of_lasting(self, event: Event, effects: Array) -> Floats:
+        """Return the chance that an event lasts. A wild last value is less likely to if others like it passed."""
+        if event.kind != "outlier" or not event.lasts:
+            return event.lasts
+        sizes = effects[:, -len(self.events) :].mean(axis=2, keepdims=True)
+        own = sizes[:, [self.events.index(event)]]
+        passed = sizes[:, [each.kind != "step" and not each.lasts for each in self.events]]
+        precedents = (passed * own > own**2 / 2).sum(axis=1, keepdims=True)  # The same way, and over half as far.
+        return np.asarray(event.lasts / (1 + _PRECEDENT * precedents))
 
     def _values(self, futures: Array, center: Array, scale: NDArray[np.intp], chosen: NDArray[np.intp]) -> Array:
         """Transform each member's paths back from its scale.

@@ -40,8 +40,8 @@ class Parts(NamedTuple):
 class Prior(NamedTuple):
     """All that is tuned, on holdouts cut from the training parts of M3.
 
-    benchmarks/forecasting_tuning.py reproduces `inflation` and `widening` for months. The other numbers
-    come from the first release's fit, which no script here reproduces.
+    benchmarks/forecasting_tuning.py reproduces `inflation` and `widening` for months. `walks` were chosen by hand.
+    The other numbers come from the first release's fit, which no script here reproduces.
     """
 
     center: Parts
@@ -61,6 +61,11 @@ class Prior(NamedTuple):
     """The spread grows by the horizon to this power, beyond what the models expect."""
     small_sample_inflation: float
     """The spread grows by this over the length of the history."""
+    walks: tuple[tuple[Parts, float], ...] = ()
+    """Candidates with no noise, each with its log prior weight, for a prior whose own draws are nearly all noisy.
+
+    Without them, a balance or a price is expected to come back towards its past level, and its range is too narrow.
+    """
 
 
 MONTHLY = Prior(
@@ -70,10 +75,14 @@ MONTHLY = Prior(
     tempering=0.62,
     memory=33,
     noise_memory=23,
-    carried=0.54,
-    inflation=0.92,
-    widening=0.00,
+    carried=0.85,
+    inflation=0.90,
+    widening=-0.05,
     small_sample_inflation=0.8,
+    walks=(
+        (Parts(6, -12, 0, -2, 1, -2.5, -9, -7, 1.7), 2.0),  # Nearly a pure random walk.
+        (Parts(6, -12, 0, 1, 1.5, 1, -9, -7, 1.7), 1.0),  # A smooth one, whose changes persist.
+    ),
 )
 QUARTERLY = Prior(
     center=Parts(-0.5, -0.3, 0.1, -2.2, 0.6, -3.9, -1.7, -5.5, 3.0),
@@ -107,6 +116,8 @@ _DRAWN = 97
 _EXTREMES = ((-12, 4), (-4, 3), (-2, 7), (0, -9), (2, 4), (6, -9), (8, 10), (16, 16))
 _EXTREME_WEIGHT = -1.5
 """The log prior weight of each extreme, where a drawn candidate has 0."""
+_SPARE_DRAWS = (8, 32)
+"""The monthly draws with the least weight on the holdouts. The walks replace them, so a forecast takes no longer."""
 _PERHAPS_MONTHS, _SURELY_NOT_YEARS = 24, 48
 """A history with no season may be monthly from the first length on, and is not yearly from the second."""
 
@@ -115,10 +126,10 @@ def prior_for(season: int, length: int) -> Prior:
     """Return the prior of the nearest frequency."""
     if season == 1 and length < _SURELY_NOT_YEARS:
         # A history of middling length may be in months or in years. It gets the parts of one, and the other's caution.
-        cautious = MONTHLY._replace(inflation=YEARLY.inflation, widening=YEARLY.widening)
+        cautious = MONTHLY._replace(inflation=YEARLY.inflation, widening=YEARLY.widening, walks=())
         return YEARLY if length < _PERHAPS_MONTHS else cautious
     if season in (5, 7) or season > 24:  # Days and weeks pass too quickly to be forgotten at the pace of months.
-        return MONTHLY._replace(memory=144, widening=0)
+        return MONTHLY._replace(memory=144, carried=0.54, inflation=0.92, widening=0)
     return QUARTERLY if 1 < season <= 4 else MONTHLY
 
 
@@ -129,7 +140,10 @@ def draw(prior: Prior) -> tuple[Array, Array]:
     drawn = np.array(prior.center) + np.array(prior.spread) * ndtri((lattice + 0.5) / _DRAWN)
     extremes = [_clean(walk, drift, season) for walk in (-6, 1) for drift, season in _EXTREMES]
     extremes.append(_clean(walk=-9, drift=-14, season=-9))
-    return np.vstack([drawn, extremes]), np.repeat([0, _EXTREME_WEIGHT], [_DRAWN, len(extremes)])
+    parts, weights = np.vstack([drawn, extremes]), np.repeat([0, _EXTREME_WEIGHT], [_DRAWN, len(extremes)])
+    for place, walk in zip(_SPARE_DRAWS, prior.walks, strict=False):
+        parts[place], weights[place] = walk
+    return parts, weights
 
 
 def _clean(walk: float, drift: float, season: float) -> Parts:
