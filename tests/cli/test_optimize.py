@@ -76,6 +76,12 @@ def test_a_solver_model_runs_as_it_is(tmp_path):
     assert "The best plan is Doors = 2; Windows = 6. Profit is 36, against 0 today." in {c.value for c in page["B"]}
 
 
+def test_todays_plan_does_not_pass_where_it_breaks_a_bound_of_solvers(tmp_path):
+    done = xlfuncs.optimize(wyndor(tmp_path, typ=2, rel2=3, rhs2=2))
+    assert not done.results["today"]["feasible"]
+    assert done.headlines[0].endswith("Profit is 6. Today's gives 0, but is not a plan that the choices allow.")
+
+
 @pytest.mark.parametrize(
     ("changes", "goal"),
     [

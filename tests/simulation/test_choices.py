@@ -153,3 +153,10 @@ def test_candidates_run_as_one_batch_and_a_plain_cell_may_be_one():
     values = compiled.run([("up", 1.0), ("down", 3.0)], compiled.shared(draws.chunk(0, 8), 8), 8)
     assert values[:, 0] == pytest.approx(np.array([2 * x + 1, 0 * x + 3]))
     assert book.model.sheets[0].values[3, 1] == 5
+
+
+def test_a_choice_may_stand_in_a_let_that_names_a_draw_but_may_not_read_it():
+    let = '=_xlfn.LET(_xlpm.d, A1, _xlpm.d*CHOICE({}, "n"))'
+    assert run(model(A1=X, B1=let.format("{1,2}")), 50, outcomes=["B1"]).choices[0].options == (1, 2)
+    with pytest.raises(InputError, match="S!B1 depends on a draw"):
+        run(model(A1=X, B1=let.format("_xlpm.d")), 50, outcomes=["B1"])

@@ -134,6 +134,11 @@ def test_a_correlation_that_a_draw_moves_is_refused(correlation):
         mean_of("=A1 + A2", C1=f"=CORRELATE(A1:A2, {correlation})", **cells)
 
 
+def test_a_fixed_correlation_may_stand_in_a_let_that_names_the_draws():
+    book = model(A1=[X, '=UNCERTAIN("Normal(0, 1)")'], C1="=_xlfn.LET(_xlpm.d, A1:A2, CORRELATE(_xlpm.d, 0.5))")
+    assert [each.tied_by for each in run(book, 50, outcomes=["A1"]).inputs] == ["S!C1", "S!C1"]
+
+
 def test_a_risk_matrix_that_a_draw_moves_is_refused():
     draws = [f"=_xll.RiskNormal(0, 1, _xll.RiskCorrmat(F1:G2, {position}))" for position in (1, 2)]
     with pytest.raises(InputError, match="RiskCorrmat in S!B1: the correlation depends on a draw"):

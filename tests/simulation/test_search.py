@@ -162,6 +162,24 @@ def test_no_feasible_plan_names_the_limit_and_how_near_it_came(options):
         optimize(wyndor(options), "B1", True, ["B3>=25"])
 
 
+def test_a_chance_is_refused_of_an_amount_and_taken_of_a_truth_or_a_probability():
+    book = newsvendor("{100,140}")
+    with pytest.raises(InputError, match="Profit is an amount"):
+        optimize(book, "Profit", True, ["Chance of Profit>=95%"], trials=200)
+    assert optimize(book, "Chance of Served", True, trials=200).best.choices == {"Order": 140}
+    assert optimize(model(A1='=CHOICE({1,2}, "n")', B1="=A1/4"), "Chance of B1", True).best.goal.value == 0.5
+
+
+@pytest.mark.parametrize(
+    ("options", "allowed", "not_allowed"),
+    [('"0 to 10"', 10, 50), ('"1 to 10"', 2.5, 0), ('"0 to 1 step 0.1"', 0.3, 0.35), ("{1,2}", 2, 50)],
+)
+def test_todays_plan_is_feasible_only_if_the_choices_allow_it(options, allowed, not_allowed):
+    for base in allowed, not_allowed:
+        book = model(A1=f'=CHOICE({options}, "x", {base})', B1="=3*A1")
+        assert optimize(book, "B1", True).today.feasible == (base == allowed)
+
+
 def test_scenarios_that_move_in_step_are_not_mixed():
     book = model(A1=["=RiskSimtable({10,12})", "=RiskSimtable({100,70})"], B1="=A1*A2")
     with pytest.raises(InputError, match="S!A1 and S!A2 move in step"):

@@ -63,9 +63,7 @@ class BaseCase:
 
     def areas(self, site: Site) -> list[tuple[int, Area]]:
         """Return the cells that a part refers to, or none if it is no reference."""
-        operand = self._evaluated(site, read=False)
-        ranges = operand.ranges if isinstance(operand, Union) else [operand] if isinstance(operand, Range) else []
-        return [(each.sheet, each.area) for each in ranges]
+        return ranges_of(self._evaluated(site, read=False))
 
     def values(self, sites: Sequence[Site]) -> list[Rows]:
         """Return each part's rows."""
@@ -103,6 +101,12 @@ class BaseCase:
             return NAME
         finally:
             calls.stand_ins = stand_ins
+
+
+def ranges_of(operand: Operand) -> list[tuple[int, Area]]:
+    """Return the sheet and area of each range in a reference. Any other operand has none."""
+    ranges = operand.ranges if isinstance(operand, Union) else [operand] if isinstance(operand, Range) else []
+    return [(each.sheet, each.area) for each in ranges]
 
 
 def _is_single(node: Bound) -> bool:

@@ -16,11 +16,12 @@ from xlfuncs.simulation.labels import Labels, as_label
 from xlfuncs.simulation.marks import Marks
 from xlfuncs.simulation.parts import Parts
 from xlfuncs.workbook.addresses import Place
-from xlfuncs.workbook.evaluator.keys import key_of
 from xlfuncs.workbook.model import Formula, Model
 from xlfuncs.workbook.parser.atrisk_draws import Mapped
 
 CHOICE = "CHOICE"
+PRECISION = 1e-6
+"""How far a value may be from a bound, a whole number or the other side of an equation. It is Solver's default."""
 _NAME_SLOT = 1
 
 Chosen = Mapping[Target, Value]
@@ -44,6 +45,20 @@ class Choice(NamedTuple):
     @property
     def site(self) -> Target:
         return self.place, self.call
+
+    def allows(self, value: Value) -> bool:
+        """Say whether a value is one of the options, or lies in the range and on one of its steps."""
+        if self.options or not isinstance(value, int | float):
+            return value in self.options
+        on_a_step = self.origin + round((value - self.origin) / self.step) * self.step if self.step else value
+        return (
+            math.isclose(value, on_a_step, abs_tol=PRECISION) and self.low - PRECISION <= value <= self.high + PRECISION
+        )
+
+    @property
+    def origin(self) -> float:
+        """Where the steps are counted from."""
+        return self.low if math.isfinite(self.low) else 0.0
 
 
 def with_cells_as_choices(model: Model, changing: Sequence[Choice]) -> Model:
@@ -78,7 +93,7 @@ def find_choices(parts: Parts, marks: Marks, labels: Labels, changing: Sequence[
         arguments = [site._replace(node=node) for node in call.arguments]
         address = marks.model.address(site.place)
         for slot, argument in enumerate(arguments):
-            if slot != _NAME_SLOT and parts.moves(parts.base.bind(argument), key_of(*site.place)):
+            if slot != _NAME_SLOT and parts.site_moves(argument):
                 raise InputError(
                     f"The CHOICE in {address} depends on a draw or on another CHOICE, but its options and base are"
                     " fixed before any trial. Give it fixed ones, and cap the result in another cell with MIN or IF."

@@ -6,7 +6,7 @@ from xlfuncs.errors import InputError
 from xlfuncs.simulation.base_case import Site
 from xlfuncs.simulation.marks import Marks
 from xlfuncs.simulation.parts import Parts, among, function_name
-from xlfuncs.workbook.evaluator.keys import key_of, place_of
+from xlfuncs.workbook.evaluator.keys import place_of
 from xlfuncs.workbook.functions.operands import Array
 from xlfuncs.workbook.parser.atrisk import Correlated
 from xlfuncs.workbook.parser.bound import Bound, Intersect, UdfCall
@@ -40,7 +40,7 @@ def refuse_moving_correlations(parts: Parts, marks: Marks) -> None:
             if isinstance(call, Correlated):
                 sites += [("RiskCorrmat", Site(place, node, scopes)) for node in call.tie]
         for name, site in sites:
-            if parts.moves(parts.base.bind(site), key_of(*place)):
+            if parts.site_moves(site):
                 raise InputError(
                     f"{name} in {marks.model.address(place)}: the correlation depends on a draw or a choice, but one"
                     " correlation holds for all trials. Type a fixed one, or correlate a set of inputs for each case"

@@ -1,21 +1,19 @@
 """A workbook's outcomes: their names, their targets, and which of them are the periods of one outcome over time."""
 
 import math
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from xlfuncs.cells.values import Value
 from xlfuncs.errors import InputError
 from xlfuncs.formulas.arguments.numbers import number
-from xlfuncs.simulation.base_case import BaseCase, Site
+from xlfuncs.simulation.base_case import Site
 from xlfuncs.simulation.labels import Labels, as_label
-from xlfuncs.simulation.marks import is_call
+from xlfuncs.simulation.parts import Parts
 from xlfuncs.simulation.results import Series
 from xlfuncs.workbook.addresses import Place
-from xlfuncs.workbook.evaluator.keys import key_of, place_of
-from xlfuncs.workbook.parser.ast import Call, Name, Node, nodes
-from xlfuncs.workbook.parser.parser import parse
+from xlfuncs.workbook.parser.ast import children
 
 TARGET_SLOT = 2
 
@@ -95,50 +93,11 @@ def of_range(name: str, places: Sequence[Place], labels: Labels) -> list[Marked]
     return found
 
 
-def refuse_drawn_targets(base: BaseCase, calls: Sequence[Site], varying: Set[int]) -> None:
+def refuse_drawn_targets(parts: Parts, calls: Sequence[Site]) -> None:
     """Refuse a target that a draw moves, since it is read once, at rest."""
-    given = [
-        site._replace(node=site.node.arguments[TARGET_SLOT])
-        for site in calls
-        if isinstance(site.node, Call) and len(site.node.arguments) > TARGET_SLOT
-    ]
-    if not given:
-        return
-    moving = {place_of(key) for key in varying}
-    moving |= {
-        (anchor[0], *position)
-        for anchor, area in base.spills.items()
-        if key_of(*anchor) in varying
-        for position in area.positions()
-    }
-
-    def is_drawn(site: Site, node: Node) -> bool:
-        if any(is_call(node, name, base.model.links) for name in ("UNCERTAIN", "UNCERTAIN_FORECAST", "CHOICE")):
-            return True
-        return any(
-            (sheet, *area[:2]) in moving
-            if area.size == 1
-            else any(at[0] == sheet and at[1] in area.rows and at[2] in area.columns for at in moving)
-            for sheet, area in base.areas(site._replace(node=node))
-        )
-
-    for site in given:
-        if any(is_drawn(site, node) for node in _parts(base, site)):
+    for site in calls:
+        if any(parts.site_moves(site._replace(node=node)) for node in children(site.node)[TARGET_SLOT:]):
             raise InputError(
-                f"{base.model.address(site.place)} has a target that a draw moves, or a choice. Make the outcome the"
-                " value less that target, and give it a target of 0."
+                f"{parts.base.model.address(site.place)} has a target that a draw moves, or a choice. Make the outcome"
+                " the value less that target, and give it a target of 0."
             )
-
-
-def _parts(base: BaseCase, site: Site) -> Iterator[Node]:
-    """Yield every node of a part of a formula, and of what its names stand for, in a LET or in the workbook."""
-    waiting, seen = [site.node], set()
-    pairs = [pair for scope in site.scopes for pair in zip(scope[::2], scope[1::2], strict=False)]
-    while waiting:
-        for node in nodes(waiting.pop()):
-            yield node
-            if isinstance(node, Name) and (name := node.name.upper()) not in seen:
-                seen.add(name)
-                waiting += [value for key, value in pairs if isinstance(key, Name) and key.name.upper() == name]
-                if text := base.model.definition(node.name, site.place[0]):
-                    waiting.append(parse(text, (1, 1))[0])

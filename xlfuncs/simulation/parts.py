@@ -5,10 +5,9 @@ from dataclasses import replace
 from operator import is_
 from typing import Any
 
-from xlfuncs.simulation.base_case import BaseCase
+from xlfuncs.simulation.base_case import BaseCase, Site, ranges_of
 from xlfuncs.workbook.addresses import Area
 from xlfuncs.workbook.evaluator.keys import key_of, keys_in, place_of
-from xlfuncs.workbook.functions.operands import Operand, Range, Union
 from xlfuncs.workbook.functions.registry import Form
 from xlfuncs.workbook.parser import bound
 from xlfuncs.workbook.parser.bound import Bound, BoundFormula, FunctionCall, Ref, UdfCall
@@ -29,11 +28,6 @@ def among(keys: Collection[int], sheet: int, area: Area) -> Iterator[int]:
     if area.size <= len(keys):
         return (key for key in keys_in(sheet, area) if key in keys)
     return (key for key in keys for place in [place_of(key)] if place[0] == sheet and area.holds(*place[1:]))
-
-
-def ranges_of(operand: Operand) -> list[Cells]:
-    ranges = operand.ranges if isinstance(operand, Union) else [operand] if isinstance(operand, Range) else []
-    return [(each.sheet, each.area) for each in ranges]
 
 
 class Parts:
@@ -65,6 +59,10 @@ class Parts:
     def moves(self, node: Bound, key: int) -> bool:
         """Say whether a part holds a draw or a choice, or reads a cell that varies."""
         return self._holds(node, key, (*_DRAWS, "CHOICE"), self.varying)
+
+    def site_moves(self, site: Site) -> bool:
+        """As `moves`, for a part of a formula's text. Of the LETs around it, only the names that it reads count."""
+        return self.moves(_inlined(self.base.bind(site), (), ()), key_of(*site.place))
 
     def is_drawn(self, node: Bound, key: int) -> bool:
         """Say whether a part changes from trial to trial, which a choice does not."""

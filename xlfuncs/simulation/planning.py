@@ -94,7 +94,7 @@ class Plan:
         refuse_fixed_samples(parts, self._wanted)
         refuse_moving_correlations(parts, self.marks)
         self.notes = self._kept_values()
-        refuse_drawn_targets(self.base, self.found.outcome_calls, self.varying)
+        refuse_drawn_targets(parts, self.found.outcome_calls)
         self.grids = self._grids("UNCERTAIN")
         self.forecasts = {target: grid[0][0] for target, grid in self._grids(FORECAST).items()}
         sites = [each.site for each in self.choices]

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from xlfuncs.cells.values import Value
 from xlfuncs.errors import InputError
 from xlfuncs.simulation.base_case import BaseCase
-from xlfuncs.simulation.choices import Choice, choice_sites
+from xlfuncs.simulation.choices import PRECISION, Choice, choice_sites
 from xlfuncs.simulation.labels import Labels
 from xlfuncs.simulation.marks import Marks
 from xlfuncs.simulation.optimize.goals import Goal, Limit
@@ -19,9 +18,6 @@ from xlfuncs.workbook.evaluator.calculation import Calculation
 from xlfuncs.workbook.evaluator.keys import key_of
 from xlfuncs.workbook.model import Formula, Model
 from xlfuncs.workbook.solver_names import Aim, Relation, SolverModel, solver_model, solver_sheets
-
-PRECISION = 1e-6
-"""How far a constraint between fixed numbers may be off. It is Solver's default."""
 
 _SIGNS = {Relation.AT_MOST: "<=", Relation.EQUAL: "=", Relation.AT_LEAST: ">="}
 _MIRRORED = {"<=": ">=", "=": "=", ">=": "<="}
@@ -130,20 +126,17 @@ class _Reader:
                 f"No plan is feasible: Solver's constraints hold {self.model.address(place)} to at least {low:g} and"
                 f" at most {high:g}. Loosen one."
             )
-        return Choice("", place, self._value(place) or 0.0, low=low, high=high, step=1.0 if whole else None)
+        return Choice("", place, self.base.value_at(place) or 0.0, low=low, high=high, step=1.0 if whole else None)
 
     def _moves(self, place: Place) -> bool:
         spilling = (at for at, area in self.base.spills.items() if at[0] == place[0] and area.holds(*place[1:]))
         return any(key_of(*at) in self.moving for at in (place, *spilling))
 
-    def _value(self, place: Place) -> Value:
-        return self.base.results.get(place, self.model.sheets[place[0]].values.get(place[1:]))
-
     def _name(self, place: Place) -> str:
         return next((text for text, at in self.spare.items() if at == place), self.model.address(place))
 
     def _number(self, place: Place) -> float:
-        if not isinstance(value := self._value(place), float | int | None):
+        if not isinstance(value := self.base.value_at(place), float | int | None):
             shown = getattr(value, "code", None) or f'"{value}"'
             raise InputError(f"A Solver constraint reads {self._name(place)}, which is {shown}. Make it a number.")
         return float(value or 0)

@@ -106,9 +106,8 @@ class Wording:
         else:
             changed = sum(value != search.today.choices[name] for name, value in choices.items())
             plan = f"changes {changed:,} of {len(choices):,} choices"
-        against = (
-            f", against {today} today" if search.today.feasible else f". Today's gives {today}, but breaks a limit"
-        )
+        fault = "breaks a limit" if search.today.allowed else "is not a plan that the choices allow"
+        against = f", against {today} today" if search.today.feasible else f". Today's gives {today}, but {fault}"
         return f"{opening} {plan}. {self.name(search.goal)} is {best}{against}."
 
     @property

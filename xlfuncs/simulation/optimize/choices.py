@@ -1,6 +1,5 @@
 """A model's choices as the axes of a search, and a point of the search as a value for each choice."""
 
-import math
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -32,10 +31,6 @@ def values_at(choices: Sequence[Choice], point: Array) -> list[Value]:
     return [_value(choice, at) for choice, at in zip(choices, point.tolist(), strict=True)]
 
 
-def _origin(choice: Choice) -> float:
-    return choice.low if math.isfinite(choice.low) else 0.0
-
-
 def _axis(choice: Choice) -> tuple[float, float, float]:
     """Return the lowest and highest coordinates, and today's."""
     if choice.options:
@@ -47,14 +42,14 @@ def _axis(choice: Choice) -> tuple[float, float, float]:
         )
     ends = np.array([choice.low, choice.high, choice.base if isinstance(choice.base, int | float) else 0.0])
     if choice.step:
-        ends = np.floor((ends - _origin(choice)) / choice.step + _ROUNDING)
+        ends = np.floor((ends - choice.origin) / choice.step + _ROUNDING)
     return ends[0], ends[1], ends[2]
 
 
 def _value(choice: Choice, at: float) -> Value:
     if choice.options:
         return choice.options[int(at)]
-    return _stepped(_origin(choice), choice.step, at) if choice.step else at
+    return _stepped(choice.origin, choice.step, at) if choice.step else at
 
 
 @lru_cache(4096)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xlfuncs.errors import InputError
 
 _PERCENTILE = re.compile(r"P(\d+(?:\.\d+)?)\s+of\s+(.+)", re.IGNORECASE)
-_MEAN = re.compile(r"(?:mean|chance)\s+of\s+(.+)", re.IGNORECASE)
+_MEAN = re.compile(r"(mean|chance)\s+of\s+(.+)", re.IGNORECASE)
 _TEST = re.compile(r"(.*[^<>=\s])\s*(<=|>=|=)\s*([^<>=\s][^<>=]*)")
 _NUMBER = re.compile(r"([-+]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*(%?)")
 
@@ -17,6 +17,7 @@ class Goal(NamedTuple):
 
     name: str
     percentile: float | None = None  # from 0 to 100
+    is_chance: bool = False  # whether it was typed as "Chance of ..."
 
     def __str__(self) -> str:
         return self.name if self.percentile is None else f"P{self.percentile:g} of {self.name}"
@@ -42,7 +43,9 @@ def parse_goal(text: str, outcomes: Collection[str] = ()) -> Goal:
         if not 0 < float(found[1]) < 100:
             raise InputError(f'"{text}" asks for percentile {found[1]}, which must be above 0 and below 100.')
         return Goal(found[2], float(found[1]))
-    return Goal(found[1] if (found := _MEAN.fullmatch(text)) else text)
+    if found := _MEAN.fullmatch(text):
+        return Goal(found[2], is_chance=found[1].casefold() == "chance")
+    return Goal(text)
 
 
 def parse_limit(text: str, outcomes: Collection[str] = ()) -> Limit:

@@ -22,6 +22,7 @@ class Measure(NamedTuple):
     target: int | None
     percentile: float | None = None
     constant: float = 0.0
+    chance_of: str = ""  # the target's name, if its mean was asked for as a chance
 
     def estimate(self, values: Array) -> tuple[Array, Array]:
         """Return each plan's value and its standard error. The axes of `values` are plan, target and trial.
@@ -31,6 +32,11 @@ class Measure(NamedTuple):
         if self.target is None:
             return np.full(len(values), self.constant), np.zeros(len(values))
         trials, count = values[:, self.target], values.shape[2]
+        if self.chance_of and ((trials < 0) | (trials > 1)).any():
+            raise InputError(
+                f'{self.chance_of} is an amount, so it has no chance. Put a test such as =OUTCOME(B9>0, "Gain") in a'
+                " cell, and ask for the chance of that."
+            )
         if self.percentile is None:
             offsets = trials - trials[:, :1]  # so that a figure which no draw moves is exact, and has no error
             return trials[:, 0] + offsets.mean(axis=1), offsets.std(axis=1) / np.sqrt(max(count - 1, 1))
@@ -75,15 +81,16 @@ def measure(plan: Plan, goal: Goal | float, cells: Collection[str]) -> Measure:
     """Find a goal among the outcomes, and then among the cells. `cells` are the names that the plan was given."""
     if not isinstance(goal, Goal):
         return Measure(None, constant=goal)
+    chance_of = goal.name if goal.is_chance else ""
     for name, target in plan.outcomes:
         if name.casefold() == goal.name.casefold():
-            return Measure(plan.targets.index(target), goal.percentile)
+            return Measure(plan.targets.index(target), goal.percentile, chance_of=chance_of)
     try:
         place = _place(plan.book, goal.name)
     except InputError as error:
         raise InputError(f"{error} The outcomes are {', '.join(name for name, _ in plan.outcomes[:10])}.") from None
     if goal.name in cells:
-        return Measure(plan.targets.index((place, None)), goal.percentile)
+        return Measure(plan.targets.index((place, None)), goal.percentile, chance_of=chance_of)
     if not isinstance(value := plan.model.sheets[place[0]].values.get(place[1:]), int | float):
         holds = "is empty" if value is None else f'holds "{value}"'
         raise InputError(f"{goal.name} {holds}, but a goal or a limit needs a number. Type one there.")

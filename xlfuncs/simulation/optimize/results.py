@@ -30,7 +30,8 @@ class ScoredPlan(NamedTuple):
     choices: dict[str, Value]
     goal: Estimate
     limits: list[Estimate]  # the left side of each limit
-    feasible: bool
+    allowed: bool  # whether each value is one that its choice offers. Today's may not be.
+    feasible: bool  # whether it is allowed and meets every limit
     behind: Estimate  # how much worse its goal is than the best plan's, on the same draws
 
 

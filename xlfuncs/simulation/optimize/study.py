@@ -8,6 +8,7 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.simulation import verify
+from xlfuncs.simulation.choices import Choice
 from xlfuncs.simulation.choices_batch import Candidate, Candidates
 from xlfuncs.simulation.chunks import run_all
 from xlfuncs.simulation.draws import Hypercube, Swings
@@ -194,11 +195,13 @@ class Study:
         measures, values = fresh.measures, fresh.values([candidate])
         goal = _estimate(measures.goal, values)
         behind = measures.sign * (goal.value - _estimate(measures.goal, best).value) + 0.0
+        allowed = all(map(Choice.allows, fresh.choices, candidate))
         return ScoredPlan(
             {choice.label: value for choice, value in zip(fresh.choices, candidate, strict=True)},
             goal,
             [_estimate(left, values) for left, _ in measures.sides],
-            _holds(problem, measures.scores(values)),
+            allowed,
+            allowed and _holds(problem, measures.scores(values)),
             Estimate(behind, _error_of_gap(measures.goal, values, best)),
         )
 
