@@ -45,7 +45,7 @@ class Course:
         roots = amounts[positive] ** (1 / _ROOT)
         priors = list(product(_SLOPES, _WANDERINGS, _SEASONS))
         sds = np.array([self._sds(slope, wandering, *cycle) for slope, wandering, cycle in priors])
-        design = self._design(positive - float(len(amounts))) * sds[:, None] / _ROOT
+        design = self._design((positive - len(amounts)).astype(float)) * sds[:, None] / _ROOT
         values = roots = roots / roots.mean()
         for _ in range(_FITS):
             effects, covariances, weights = _regressions(design, values)
@@ -88,7 +88,7 @@ def _regressions(design: Array, values: Array) -> tuple[Array, Array, Array]:
     # Neighbours share most of their course, so their contrast measures the scatter around it.
     dispersion = max(2 * np.mean((np.diff(values) / (values[1:] + values[:-1])) ** 2), _LEAST_DISPERSION)
     precision = gram / dispersion + identity
-    covariances = np.linalg.inv(precision)
+    covariances = np.linalg.inv(precision).astype(float)
     smoother = covariances @ transposed / dispersion
     fitted = np.log((values[:, None] + 1) / 2)
     for _ in range(_SCORINGS):
