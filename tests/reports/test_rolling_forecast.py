@@ -119,6 +119,13 @@ def test_the_stamp_names_the_ledger_and_its_hash(may, june):
     assert f"{source}, and 3 more files" in words(june[1]["Months"])
 
 
+def test_the_stamp_counts_no_file_for_a_table_that_was_emptied(tmp_path):
+    invoices = FOLDER / "cash-forecast.csv"
+    done = report("cash-forecast", tmp_path / "cash.xlsx", data=invoices, set={"Opening": 1000})
+    stamp = f"Source: cash-forecast.csv, SHA-256 {hashlib.sha256(invoices.read_bytes()).hexdigest()[:12]}. Seed"
+    assert stamp in words(load_workbook(done.path, data_only=True)["Summary"])
+
+
 def test_a_variance_that_rounds_to_nothing_is_none(june):
     variance = ebitda_in(LEDGER, "2026-06") - ebitda_in(BUDGET, "2026-06")
     assert -500 < variance < 0  # The pages are in whole thousands.

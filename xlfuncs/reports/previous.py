@@ -43,7 +43,7 @@ def carried_from_folder(folder: Path, source: Book, work: Mapping[str, tuple[Job
         raise InputError(f"--previous {folder} holds no report of any of these units. Name the earlier batch's folder.")
     headings = [column.heading for column in shape_of(source, names.FORECASTS).columns]
     said = ["The earlier folder has no report of this unit that passed its check, so nothing is carried forward."]
-    nothing = Dataset("none", "none", "", headings, [], said, stamped_notes=said)
+    nothing = Dataset("", "", "", headings, [], said, stamped_notes=said)
     return {unit: carried(path, source, *work[unit]) if path else nothing for unit, path in paths.items()}
 
 

@@ -52,7 +52,7 @@ def emptied_samples(book: Book, filled: Mapping[str, object]) -> Datasets:
     """Return no rows for each table of a template that no file fills, so that its invented rows do not remain."""
     said, taken = ["No file was given, so it is empty."], set(map(str.casefold, filled))
     return {
-        name: Dataset("none", "none", "", [each.heading for each in shape_of(book, name).columns], [], [], "", "", said)
+        name: Dataset("", "", "", [each.heading for each in shape_of(book, name).columns], [], [], "", "", said)
         for name in (table.name for table in book.model.tables.values())
         if name.casefold() not in taken
         and names.has(book, names.of_table(names.COLUMNS, name))

@@ -173,10 +173,11 @@ def _stamp(book: Book, job: Job, datasets: "Mapping[str, Dataset]") -> None:
     if job.unit:
         texts[names.UNIT] = job.unit
     if datasets:
+        # Each page counts the files by these lines, so a table that no file filled has a line only among the notes.
         stamps: dict[str, Callable[[Dataset], list[str]]] = {
-            names.DATA_SOURCE: lambda dataset: [dataset.name],
-            names.DATA_FINGERPRINT: lambda dataset: [dataset.fingerprint],
-            names.DATA_OPTIONS: lambda dataset: [dataset.stamped_options or "none"],
+            names.DATA_SOURCE: lambda dataset: [dataset.name] if dataset.name else [],
+            names.DATA_FINGERPRINT: lambda dataset: [dataset.fingerprint] if dataset.name else [],
+            names.DATA_OPTIONS: lambda dataset: [dataset.stamped_options or "none"] if dataset.name else [],
             names.DATA_NOTES: lambda dataset: dataset.stamped_notes,
         }
         texts |= {name: "\n".join(lines_of(datasets, stamp))[:_LONGEST_NOTES] for name, stamp in stamps.items()}
