@@ -129,7 +129,8 @@ def _changes(book: Workbook) -> Tab:
         f'=IF(AdjustmentCount=0,"No adjustments were given, so the forecast rests on the history alone.",{effect}&".")'
     )
     tab = _page(book, "Changes", "Adjustments", columns, finding)
-    tab.line(when_checked('="Effects on the full year\'s EBITDA. "&ScaleText', ""), styles.NOTE)
+    note = "Effects on EBITDA in the year's months to come. The actuals hold any earlier effect."
+    tab.line(when_checked(f'="{note} "&ScaleText', ""), styles.NOTE)
     _table(tab, [(call("ADJUSTMENTS"), columns)], _LISTED)
     return tab
 
