@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xlfuncs.cells.values import NAME, Rows, Value
 from xlfuncs.formulas import CATALOGUE
 from xlfuncs.formulas.arguments.kinds import Single
-from xlfuncs.simulation.marks import Scopes
+from xlfuncs.simulation.marks import Marks, Scopes
 from xlfuncs.workbook.addresses import Area, Place, Position
 from xlfuncs.workbook.evaluator.calculation import Calculation
 from xlfuncs.workbook.evaluator.data_tables import fill_data_tables
@@ -36,6 +36,15 @@ class Site(NamedTuple):
         for bindings in reversed(self.scopes):
             node = Call(None, "LET", (*bindings, node))
         return node
+
+
+def sites_of(marks: Marks, name: str) -> list[tuple[int, Site]]:
+    """Return each call of a formula, with its number among its cell's calls of it."""
+    return [
+        (number, Site(place, call, scopes))
+        for place, tree in marks.trees.items()
+        for number, (call, scopes) in enumerate(marks.scoped(tree, name))
+    ]
 
 
 class BaseCase:

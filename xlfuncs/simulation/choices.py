@@ -10,13 +10,14 @@ from xlfuncs.errors import FormulaError, InputError
 from xlfuncs.formulas import find
 from xlfuncs.formulas.arguments.cells import Grid
 from xlfuncs.formulas.arguments.options import read_options, read_values
-from xlfuncs.simulation.base_case import BaseCase, Site
+from xlfuncs.simulation.base_case import BaseCase, Site, sites_of
 from xlfuncs.simulation.draws import Target
 from xlfuncs.simulation.labels import Labels, as_label
 from xlfuncs.simulation.marks import Marks
 from xlfuncs.simulation.parts import Parts
 from xlfuncs.workbook.addresses import Place
 from xlfuncs.workbook.model import Formula, Model
+from xlfuncs.workbook.parser.ast import children
 from xlfuncs.workbook.parser.atrisk_draws import Mapped
 
 CHOICE = "CHOICE"
@@ -61,6 +62,11 @@ class Choice(NamedTuple):
         return self.low if math.isfinite(self.low) else 0.0
 
 
+def chosen(choices: Sequence[Choice], values: Sequence[Value]) -> Chosen:
+    """Return a value for each choice, by its call of CHOICE."""
+    return {choice.site: value for choice, value in zip(choices, values, strict=True)}
+
+
 def with_cells_as_choices(model: Model, changing: Sequence[Choice]) -> Model:
     """Return a copy of the model in which each of some cells is a CHOICE that shows its base."""
     sheets = list(model.sheets)
@@ -76,21 +82,11 @@ def with_cells_as_choices(model: Model, changing: Sequence[Choice]) -> Model:
     return replace(model, sheets=sheets) if changing else model
 
 
-def choice_sites(marks: Marks) -> list[tuple[int, Site]]:
-    """Return each call of CHOICE, with its number in its cell."""
-    return [
-        (number, Site(place, call, scopes))
-        for place, tree in marks.trees.items()
-        for number, (call, scopes) in enumerate(marks.scoped(tree, CHOICE))
-    ]
-
-
 def find_choices(parts: Parts, marks: Marks, labels: Labels, changing: Sequence[Choice]) -> list[Choice]:
     """Return the choices in the order of their cells. `parts` knows the cells that a draw or a choice moves."""
     given, found = {choice.place: choice for choice in changing}, []
-    for number, site in choice_sites(marks):
-        call, _ = marks.scoped(marks.trees[site.place], CHOICE)[number]
-        arguments = [site._replace(node=node) for node in call.arguments]
+    for number, site in sites_of(marks, CHOICE):
+        arguments = [site._replace(node=node) for node in children(site.node)]
         address = marks.model.address(site.place)
         for slot, argument in enumerate(arguments):
             if slot != _NAME_SLOT and parts.site_moves(argument):
@@ -98,7 +94,7 @@ def find_choices(parts: Parts, marks: Marks, labels: Labels, changing: Sequence[
                     f"The CHOICE in {address} depends on a draw or on another CHOICE, but its options and base are"
                     " fixed before any trial. Give it fixed ones, and cap the result in another cell with MIN or IF."
                 )
-        choice = given.get(site.place) or _read(parts.base, site.place, arguments, isinstance(call, Mapped))
+        choice = given.get(site.place) or _read(parts.base, site.place, arguments, isinstance(site.node, Mapped))
         found.append(choice._replace(call=number, address=address))
     names = labels.distinct([(choice.place, choice.label) for choice in found])
     return [choice._replace(label=name) for choice, name in zip(found, names, strict=True)]

@@ -47,17 +47,11 @@ class Candidates:
 
     def one(self, candidate: Candidate, shared: Shared, count: int) -> Outputs:
         """Return one candidate's targets in the trials of `shared`."""
-        fixed, _ = self._of_choices.results(lambda number: from_values([candidate[number - self._draws]]), 1)
-        rest = self._of_both.resumed(self._of_choices, [*map(first_trial, fixed)]).resumed(self._of_draws, shared[0])
+        rest = self._with_choices(self._of_both, self._of_choices, candidate).resumed(self._of_draws, shared[0])
         values, slow = rest.run(_no_parameter, count)
         return Outputs(values, shared[1] | slow)
 
-    def run(
-        self,
-        candidates: Sequence[Candidate],
-        shared: Shared,
-        count: int,
-    ) -> Array:
+    def run(self, candidates: Sequence[Candidate], shared: Shared, count: int) -> Array:
         """Return the targets, with NaN for an error. Axes: candidate, target, trial.
 
         Where the trials are few, several candidates run as one batch of (candidate, trial) pairs.
@@ -83,6 +77,10 @@ class Candidates:
     def alone(self, candidate: Candidate) -> Program:
         """Return the program of one candidate, whose only parameters are the draws."""
         of_choices, rest = self.program.split(range(self._draws))
+        return self._with_choices(rest, of_choices, candidate)
+
+    def _with_choices(self, rest: Program, of_choices: Program, candidate: Candidate) -> Program:
+        """Run the stage that only choices move, and return the rest of the program with its results."""
         fixed, _ = of_choices.results(lambda number: from_values([candidate[number - self._draws]]), 1)
         return rest.resumed(of_choices, [*map(first_trial, fixed)])
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xlfuncs.cells.values import Value
 from xlfuncs.errors import InputError
 from xlfuncs.simulation import verify
-from xlfuncs.simulation.choices import Choice, Chosen
+from xlfuncs.simulation.choices import Choice, chosen
 from xlfuncs.simulation.choices_batch import Candidate, Candidates
 from xlfuncs.simulation.chunks import Progress, Trials, run_all
 from xlfuncs.simulation.draws import Hypercube, Uniforms
@@ -52,9 +52,6 @@ class Combinations(NamedTuple):
     def cases(self) -> list[tuple[Value, ...]]:
         """The combinations, and then the base if it is none of them."""
         return self.listed if self.base < len(self.listed) else [*self.listed, self.at_rest]
-
-    def chosen(self, case: Candidate) -> Chosen:
-        return {choice.site: value for choice, value in zip(self.choices, case, strict=True)}
 
 
 def _factors(choices: Sequence[Choice]) -> list[list[dict[int, Value]]]:
@@ -114,7 +111,7 @@ class ComparingMethod(Method):
         return Candidates(program, len(self._plan.found.draws)).alone(self._combinations.at_rest)
 
     def trials(self, draws: Hypercube, cluster: str | None, progress: Progress | None) -> Trials:
-        plan, cases, chosen = self._plan, self._combinations.cases, self._combinations.chosen
+        plan, cases = self._plan, self._combinations.cases
 
         def checked(program: Program) -> Trials:
             model = Candidates(program, len(draws.keys))
@@ -124,13 +121,13 @@ class ComparingMethod(Method):
             extremes, self._checked = max(_FEWEST_EXTREMES, verify.MOST_EXTREMES // len(cases)), 0
             for number, values in enumerate(trials.values.reshape(len(cases), -1, draws.trials)):
                 sample = {*spread[number % len(spread) :: len(cases)], *verify.extremes(values, extremes)}
-                self._recalculation.choose(chosen(cases[number]))
-                self._check(model.alone(cases[number]), draws, values, sample)
+                self.recalculation.choose(chosen(self._choices, cases[number]))
+                verify.check(model.alone(cases[number]), draws, values, sample, self.recalculation)
                 self._checked += len(sample)
             return trials
 
-        scalar = plan.scalar_model._replace(cases=[*map(chosen, cases)])
-        trials = self._as_arrays(checked) or run_all(scalar, draws, cluster, progress)
-        self._recalculation.choose({})
-        self._recalculation.trial({})  # What is read after the run finds the workbook at rest.
+        scalar = plan.scalar_model._replace(cases=[chosen(self._choices, case) for case in cases])
+        trials = self.as_arrays(checked) or run_all(scalar, draws, cluster, progress)
+        self.recalculation.choose({})
+        self.recalculation.trial({})  # What is read after the run finds the workbook at rest.
         return trials

@@ -1,13 +1,13 @@
 """What a workbook asks of a simulation: its draws, their correlations, its outcomes and its statistics."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 from xlfuncs.cells.values import Rows, Value
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.base_case import BaseCase, Site
+from xlfuncs.simulation.base_case import BaseCase, Site, sites_of
 from xlfuncs.simulation.correlations import Group, find_groups
 from xlfuncs.simulation.forecasts import FORECAST, FUTURE_KEY, NAME_SLOT
 from xlfuncs.simulation.labels import Labels, as_label
@@ -56,22 +56,16 @@ def find(base: BaseCase, marks: Marks, decided: Set[int] = frozenset()) -> Input
             f"{model.address(place)} has a draw inside {name}, or a CHOICE there. Give it a cell of its own, and"
             " refer to that."
         )
-    sites = list(_sites(marks, "UNCERTAIN"))
-    every = _draws(sites, list(_sites(marks, FORECAST)), base, labels, decided)
+    sites = sites_of(marks, "UNCERTAIN")
+    every = _draws(sites, sites_of(marks, FORECAST), base, labels, decided)
     draws = [draw for draw in every if draw.formula != FORECAST]
     calls = {(site.place, number): site.node for number, site in sites}
     ties = {n: call.tie for n, draw in enumerate(draws) if isinstance(call := calls[draw[:2]], Correlated)}
     cells = [(draw.place[0], draw.place[1] + draw.part[0], draw.place[2] + draw.part[1]) for draw in draws]
-    groups = find_groups(base, cells, [draw.key for draw in draws], [s for _, s in _sites(marks, "CORRELATE")], ties)
-    marking = list(_sites(marks, "OUTCOME"))
+    groups = find_groups(base, cells, [draw.key for draw in draws], [s for _, s in sites_of(marks, "CORRELATE")], ties)
+    marking = sites_of(marks, "OUTCOME")
     outcomes, outcome_calls = _outcomes(marking, marks, base, labels), [site for _, site in marking]
     return Inputs(every, groups, outcomes, find_statistics(base, marks.trees), marks.trees, outcome_calls, labels)
-
-
-def _sites(marks: Marks, name: str) -> Iterator[tuple[int, Site]]:
-    for place, tree in marks.trees.items():
-        for number, (call, scopes) in enumerate(marks.scoped(tree, name)):
-            yield number, Site(place, call, scopes)
 
 
 def _names(sites: list[tuple[int, Site]], base: BaseCase, slot: int = 1) -> list[Rows]:

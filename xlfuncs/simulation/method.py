@@ -10,10 +10,10 @@ from xlfuncs.engine.checks import Array
 from xlfuncs.simulation import verify
 from xlfuncs.simulation.choices import Choice
 from xlfuncs.simulation.chunks import Progress, Trials, run_all
-from xlfuncs.simulation.draws import Chunked, Hypercube, Source, Swings
+from xlfuncs.simulation.draws import Chunked, Hypercube, Swings
 from xlfuncs.simulation.planning import Plan
 from xlfuncs.simulation.recalculate import Recalculation
-from xlfuncs.simulation.sensitivity import Tornado, batches
+from xlfuncs.simulation.sensitivity import Tornado, batches, swing_inputs
 from xlfuncs.workbook.vectorized.operations import NeedsRecalculation
 from xlfuncs.workbook.vectorized.program import Program
 
@@ -21,17 +21,13 @@ _MOST_NAMED = 3
 _Result = TypeVar("_Result")
 
 
-class _Disagrees(Exception):
-    """Arrays gave another answer than a whole recalculation, and the method has been changed for it."""
-
-
 class Method:
     """The fastest way to run a model that has not yet proved wrong."""
 
     def __init__(self, plan: Plan, choices: Sequence[Choice] = ()) -> None:
         self._choices = choices  # those that the program takes as parameters
-        self._plan, self._recalculation = plan, Recalculation(plan.scalar_model, plan.base, plan.stand_ins)
-        self.base_case = self._recalculation.trial({})
+        self._plan, self.recalculation = plan, Recalculation(plan.scalar_model, plan.base, plan.stand_ins)
+        self.base_case = self.recalculation.trial({})
         self._batches = batches(len(plan.found.draws), len(plan.targets))
         self._program: Program | None = None
         self._why_scalar: str | None = None
@@ -42,11 +38,11 @@ class Method:
             trials = run_all(program, draws, cluster, progress)
             sample = verify.evenly(draws.trials, len(self._plan.varying), len(draws.keys))
             sample |= verify.extremes(trials.values)
-            self._check(program, draws, trials.values, sample)
+            verify.check(program, draws, trials.values, sample, self.recalculation)
             self._checked = len(sample)
             return trials
 
-        return self._as_arrays(checked) or run_all(self._plan.scalar_model, draws, cluster, progress)
+        return self.as_arrays(checked) or run_all(self._plan.scalar_model, draws, cluster, progress)
 
     def rerun(self, source: Chunked) -> Array:
         """Return the targets in a few more trials, by the method that the run settled on and with choices at base."""
@@ -66,23 +62,20 @@ class Method:
 
     def tornadoes(self) -> list[Tornado]:
         """Swing each input alone, and return each target's widest bars."""
-        if tornadoes := self._as_arrays(self._tornadoes):
-            return tornadoes
-        tornadoes = [*map(Tornado, self.base_case)]
-        for batch in self._batches:
-            for tornado, ends in zip(tornadoes, run_all(self._plan.scalar_model, Swings(batch)).values, strict=True):
-                tornado.add(batch, ends)
-        return tornadoes
+        draws = len(self._plan.found.draws)
+        return self.as_arrays(self._tornadoes) or swing_inputs(self._plan.scalar_model, draws, self.base_case)
 
-    def _as_arrays(self, work: Callable[[Program], _Result]) -> _Result | None:
+    def as_arrays(self, work: Callable[[Program], _Result]) -> _Result | None:
         """Do some work with the compiled model until its checks agree. Return None if arrays cannot do it."""
         plan = self._plan
         while self._why_scalar is None:
             try:
                 program = self._program = self._program or plan.program(self._choices)
                 return work(program)
-            except _Disagrees:
-                continue
+            except verify.Disagrees as disagrees:
+                if disagrees.functions <= program.distrusted:
+                    self._why_scalar = "Run as arrays, a trial disagreed with a whole recalculation"
+                program.distrusted.update(disagrees.functions)
             except NeedsRecalculation as needs:
                 self._why_scalar = f"{plan.model.address(needs.place or plan.targets[0][0])} {needs.reason}"
             except RecursionError:
@@ -97,24 +90,19 @@ class Method:
         ):
             if moved.targets:
                 values = run_all(moved, Swings(batch)).values
-                self._check(moved, Swings(batch), values, verify.extremes(values, checks))
+                verify.check(moved, Swings(batch), values, verify.extremes(values, checks), self.recalculation)
                 for target, ends in zip(moved.targets, values, strict=True):
                     tornadoes[target].add(batch, ends)
         return tornadoes
 
-    def _check(self, program: Program, source: Source, values: Array, sample: set[int]) -> None:
-        wrong = verify.first_wrong(program, source, values, sample, self._recalculation)
-        if wrong is None:
-            return
-        if functions := verify.wrong_functions(program, source, wrong) - program.distrusted:
-            program.distrusted.update(functions)  # which a narrowed program shares with the whole of it
-        else:
-            self._why_scalar = "Run as arrays, a trial disagreed with a whole recalculation"
-        raise _Disagrees
+    @property
+    def recalculation_note(self) -> str:
+        """Why the model could not run as arrays."""
+        return f"{self._why_scalar}, so each trial recalculated the whole workbook, which is far slower."
 
     def notes(self, trials: Trials) -> list[str]:
         if self._why_scalar or self._program is None:
-            return [f"{self._why_scalar}, so each trial recalculated the whole workbook, which is far slower."]
+            return [self.recalculation_note]
         notes = [f"{self._checked} trials, with the extremes, were checked against whole recalculations, and agree."]
         for function in sorted(set(trials.slow.values())):
             cells = [self._plan.model.address(place) for place, name in sorted(trials.slow.items()) if name == function]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from xlfuncs.errors import InputError
 from xlfuncs.simulation import inputs
-from xlfuncs.simulation.base_case import BaseCase
-from xlfuncs.simulation.choices import CHOICE, Choice, choice_sites, find_choices, with_cells_as_choices
+from xlfuncs.simulation.base_case import BaseCase, sites_of
+from xlfuncs.simulation.choices import CHOICE, Choice, find_choices, with_cells_as_choices
 from xlfuncs.simulation.draw_steps import Uncertain
 from xlfuncs.simulation.draws import Grids, Target
 from xlfuncs.simulation.forecasts import FORECAST, Alignments, UncertainForecast
@@ -60,7 +60,7 @@ class Plan:
         self.base = BaseCase(self.calculation, [*self.marks.trees, *(at for each in named.values() for at in each)])
         # Trials are not noted, but a part in a branch that is not taken at rest is.
         self.base.observers["FORECAST_DIST"] = self.calculation.udf_calls.stand_ins.pop("FORECAST_DIST")
-        choosing = {key_of(*site.place) for _, site in choice_sites(self.marks)}
+        choosing = {key_of(*site.place) for _, site in sites_of(self.marks, CHOICE)}
         decided = choosing | self.calculation.graph.reach(choosing)
         self.found = inputs.find(self.base, self.marks, decided)
         foreign = foreign_draws(self.calculation)

@@ -148,8 +148,8 @@ class Recalculation:
         self._data_tables = base.data_tables
         if calculation.model.iterations:
             # Any of these may close a cycle in some trial, though it closes none in the base case.
-            calculation.circles.members |= self._varying
-            calculation.circles.start_from_here()
+            calculation.cycles.members |= self._varying
+            calculation.cycles.start_from_here()
         self._distrust_stored_values()
 
     def _distrust_stored_values(self) -> None:
@@ -172,7 +172,7 @@ class Recalculation:
         stand_ins.moved, stand_ins.marked = moved, {}
         calculation.touch(changed | self._rechosen | self._marking)
         self._rechosen = set()
-        unsettled = calculation.circles.unsettled
+        unsettled = calculation.cycles.unsettled
         for key in [key for key in unsettled if type(values.get(key)) is Pending or key not in self._varying]:
             del unsettled[key]
         if self._data_tables and not self._varying.isdisjoint(self._data_tables):

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 
 from xlfuncs.errors import InputError
@@ -43,10 +42,7 @@ def run(
     """
     if trials is None:
         trials = atrisk_results.iterations(book.model) or DEFAULT_TRIALS
-    if not isinstance(trials, int) or not 2 <= trials <= MAX_TRIALS:
-        raise InputError(f"trials is {trials} but must be a whole number from 2 to {MAX_TRIALS:,}.")
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"seed is {seed} but must be a whole number, 0 or more.")
+    refuse_trials_or_seed(trials, MAX_TRIALS, seed)
     plan = Plan(book, outcomes)
     plan.refuse_certainty()
     combinations, costs = Combinations.of(plan.choices), minimized(plan, minimize)
@@ -72,9 +68,9 @@ def run(
     for name, target in plan.outcomes:
         row = rows[target]
         figures = method.base_case[row], every.values[row], dict(sorted(every.errors[row].items()))
-        reported.append(Outcome(name, plan.model.address(target[0]), *figures, partial(swinging.of, row), drivers[row]))
-        reported[-1] = replace(reported[-1], target=plan.marked[target].target, series=plan.marked[target].series)
-        reported[-1].stored.update((s.name, s.value) for s in stored if (s.statistic.source, None) == target)
+        marked, theirs = plan.marked[target], {s.name: s.value for s in stored if (s.statistic.source, None) == target}
+        address, swings = plan.model.address(target[0]), partial(swinging.of, row)
+        reported.append(Outcome(name, address, *figures, swings, drivers[row], marked.target, marked.series, theirs))
     by_cell = {place: every.values[row] for (place, call), row in rows.items() if call is None}
     statistics = statistic_values(plan.base, plan.found.statistics, by_cell)
     notes, warnings = plan.notes + method.notes(every), atrisk_results.disagreements(book.model, stored, by_cell)
@@ -88,6 +84,13 @@ def run(
     )
 
 
+def refuse_trials_or_seed(trials: int, most: int, seed: int) -> None:
+    if not isinstance(trials, int) or not 2 <= trials <= most:
+        raise InputError(f"trials is {trials} but must be a whole number from 2 to {most:,}.")
+    if not isinstance(seed, int) or seed < 0:
+        raise InputError(f"seed is {seed} but must be a whole number, 0 or more.")
+
+
 class _Swinging:
     """Swings each input when an outcome is first asked for its swings. It keeps the workbook as it was in the run."""
 
@@ -99,5 +102,4 @@ class _Swinging:
         return Method(Plan(self._book, self._outcomes)).tornadoes()
 
     def of(self, target: int) -> tuple[list[Swing], int]:
-        tornado = self._tornadoes[target]
-        return [Swing(self._inputs[draw], low, high) for draw, low, high in tornado.widest], tornado.moved_by
+        return self._tornadoes[target].swings(self._inputs)

@@ -6,8 +6,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.base_case import BaseCase
-from xlfuncs.simulation.choices import PRECISION, Choice, choice_sites
+from xlfuncs.simulation.base_case import BaseCase, sites_of
+from xlfuncs.simulation.choices import CHOICE, PRECISION, Choice
 from xlfuncs.simulation.labels import Labels
 from xlfuncs.simulation.marks import Marks
 from xlfuncs.simulation.optimize.goals import Goal, Limit
@@ -47,7 +47,7 @@ def read_question(book: Book, goal: str | None, maximize: bool) -> Question:
     """
     if goal is not None and not solver_sheets(book.model):
         return Question(goal, maximize)
-    if goal is not None and choice_sites(Marks(book.model)):
+    if goal is not None and sites_of(Marks(book.model), CHOICE):
         return Question(goal, maximize, notes=[_LEFT_OUT])
     if (solver := solver_model(book.model)) is None:
         raise InputError(
@@ -129,8 +129,7 @@ class _Reader:
         return Choice("", place, self.base.value_at(place) or 0.0, low=low, high=high, step=1.0 if whole else None)
 
     def _moves(self, place: Place) -> bool:
-        spilling = (at for at, area in self.base.spills.items() if at[0] == place[0] and area.holds(*place[1:]))
-        return any(key_of(*at) in self.moving for at in (place, *spilling))
+        return key_of(*place) in self.moving
 
     def _name(self, place: Place) -> str:
         return next((text for text, at in self.spare.items() if at == place), self.model.address(place))

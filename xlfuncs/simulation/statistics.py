@@ -83,13 +83,13 @@ def statistic_values(base: BaseCase, wanted: Sequence[Wanted], trials: Mapping[P
         return []
     calculation = BaseCase(Calculation(base.model), base.wanted).calculation
     keys = {key_of(*each.place) for each in wanted}
-    followers = calculation.graph.reach(keys)
-    _fill_in(calculation, wanted, trials, followers)
-    if tables := [anchor for anchor in calculation.data_tables if anchor in followers]:
+    dependents = calculation.graph.reach(keys)
+    _fill_in(calculation, wanted, trials, dependents)
+    if tables := [anchor for anchor in calculation.data_tables if anchor in dependents]:
         fill_data_tables(calculation, tables)
     before, after = base.results, calculate_all(calculation, with_data_tables=False).values
     cells = {each.place for each in wanted}
-    cells |= {place for place in map(place_of, followers) if not same(before.get(place), after.get(place))}
+    cells |= {place for place in map(place_of, dependents) if not same(before.get(place), after.get(place))}
     for place in sorted(cells & trials.keys()):
         if not np.isnan(trials[place]).all():  # Something like IFERROR has hidden the #N/A.
             raise InputError(
@@ -100,7 +100,7 @@ def statistic_values(base: BaseCase, wanted: Sequence[Wanted], trials: Mapping[P
 
 
 def _fill_in(
-    calculation: Calculation, wanted: Sequence[Wanted], trials: Mapping[Place, Array], followers: set[int]
+    calculation: Calculation, wanted: Sequence[Wanted], trials: Mapping[Place, Array], dependents: set[int]
 ) -> None:
     """Put each statistic's value into its formula. One may need another's, as RiskTarget(B9, RiskMean(B9)) does."""
     values = {(each.place, id(each.call)): _measured(each, trials[each.source]) for each in wanted}
@@ -114,7 +114,7 @@ def _fill_in(
         each
         for each in wanted
         if atrisk.statistics(each.call.number)
-        or (key_of(*each.place) in followers and not isinstance(each.call.number, Constant))
+        or (key_of(*each.place) in dependents and not isinstance(each.call.number, Constant))
     ]
     for _ in waiting:  # No chain is longer.
         before = dict(values)

@@ -25,6 +25,13 @@ _AFFORDABLE = 8000  # formulas recalculated, over the trials that are spread eve
 _DRAW_COSTS, _TRIAL_COSTS = 20, 30  # in formulas
 
 
+class Disagrees(Exception):
+    """Arrays gave another answer than a whole recalculation. It holds the functions that are to blame, if known."""
+
+    def __init__(self, functions: set[str]) -> None:
+        self.functions = functions
+
+
 def extremes(values: Array, most: int = MOST_EXTREMES) -> set[int]:
     """Return the trials of each target's least and greatest, and of its first and last errors, thinned to `most`."""
     picked: list[int] = []
@@ -44,10 +51,8 @@ def evenly(trials: int, formulas: int, draws: int) -> set[int]:
     return set(np.linspace(0, trials - 1, count).astype(int).tolist())
 
 
-def first_wrong(
-    program: Program, source: Source, values: Array, trials: set[int], recalculation: Recalculation
-) -> int | None:
-    """Return the first of some trials in which `values`, which the program gave, differ from a recalculation."""
+def check(program: Program, source: Source, values: Array, trials: set[int], recalculation: Recalculation) -> None:
+    """Raise Disagrees if `values`, which the program gave, differ from a recalculation in any of some trials."""
     # The lower median. np.median would import numpy.ma, which takes longer than the check of a small model.
     ranked = np.sort(np.abs(np.nan_to_num(values[:, :1000])))
     sizes = ranked[:, (ranked.shape[1] - 1) // 2]
@@ -60,13 +65,12 @@ def first_wrong(
         shown = recalculation.trial(moved)
         right, errors = zip(*(numbers(shown[target], 1) for target in program.targets), strict=True)
         if any(errors) and errors != tuple(numbers(value, 1)[1] for value in alone(trial)):
-            return trial
+            raise Disagrees(_wrong_functions(program, source, trial))
         if not np.isclose(values[:, trial], np.ravel(right), _TOLERANCE, _TOLERANCE * sizes, equal_nan=True).all():
-            return trial
-    return None
+            raise Disagrees(_wrong_functions(program, source, trial))
 
 
-def wrong_functions(program: Program, source: Source, trial: int) -> set[str]:
+def _wrong_functions(program: Program, source: Source, trial: int) -> set[str]:
     """Return the functions whose kernels differ from the scalar functions in one trial."""
     found: set[str] = set()
     chunk = program.chunk(source.trials)

@@ -7,17 +7,15 @@ from xlfuncs.errors import InputError
 from xlfuncs.simulation.choices import Choice
 from xlfuncs.simulation.choices_batch import Candidates
 from xlfuncs.simulation.descriptions import describe_inputs
-from xlfuncs.simulation.optimize.checking import Disagrees
+from xlfuncs.simulation.method import Method
 from xlfuncs.simulation.optimize.goals import Goal, Limit, parse_goal, parse_limit
 from xlfuncs.simulation.optimize.measures import calculated_cells, measures
 from xlfuncs.simulation.optimize.results import OnProgress, Optimization
 from xlfuncs.simulation.optimize.scoring import Workers
 from xlfuncs.simulation.optimize.study import Question, Study, fresh_trials
 from xlfuncs.simulation.planning import Plan
-from xlfuncs.simulation.recalculate import Recalculation
-from xlfuncs.simulation.run import MAX_VALUES
+from xlfuncs.simulation.run import MAX_VALUES, refuse_trials_or_seed
 from xlfuncs.workbook import Book
-from xlfuncs.workbook.vectorized.operations import NeedsRecalculation
 
 DEFAULT_TRIALS = 2_000
 MAX_TRIALS = 1_000_000
@@ -42,10 +40,7 @@ def optimize(
     plan that meets the limits will do. `trials` is for each plan in the search.
     """
     trials = DEFAULT_TRIALS if trials is None else trials
-    if not isinstance(trials, int) or not 2 <= trials <= MAX_TRIALS:
-        raise InputError(f"trials is {trials} but must be a whole number from 2 to {MAX_TRIALS:,}.")
-    if not isinstance(seed, int) or seed < 0:
-        raise InputError(f"seed is {seed} but must be a whole number, 0 or more.")
+    refuse_trials_or_seed(trials, MAX_TRIALS, seed)
     aim, limits = _read(goal, require, equal_to, ())
     goals = [aim, *(side for limit in limits for side in (limit.goal, limit.bound) if isinstance(side, Goal))]
     cells = calculated_cells(book, goals, {choice.place for choice in changing})
@@ -76,20 +71,7 @@ def _by_fastest_method(plan: Plan, question: Question, workers: Workers, progres
     """Search with the compiled model until its checks agree, or else by whole recalculations."""
     inputs = describe_inputs(plan)
     plan.forecast_totals.refuse_separate_draws(inputs)
-    study = Study(plan, question, inputs, Recalculation(plan.scalar_model, plan.base, plan.stand_ins), progress)
-    try:
-        program = plan.program(plan.choices)
-        while True:
-            try:
-                return study.run(Candidates(program, len(plan.found.draws)), workers, [])
-            except Disagrees as disagrees:
-                if disagrees.functions <= program.distrusted:
-                    why = "Run as arrays, a trial disagreed with a whole recalculation"
-                    break
-                program.distrusted |= disagrees.functions
-    except NeedsRecalculation as needs:
-        why = f"{plan.model.address(needs.place or plan.targets[0][0])} {needs.reason}"
-    except RecursionError:
-        why = "A formula nests too deeply to run as arrays"
-    note = f"{why}, so each trial recalculated the whole workbook, which is far slower."
-    return study.run(plan.scalar_model, workers, [note])
+    method, draws = Method(plan, plan.choices), len(plan.found.draws)
+    study = Study(plan, question, inputs, method.recalculation, progress)
+    found = method.as_arrays(lambda program: study.run(Candidates(program, draws), workers, []))
+    return found or study.run(plan.scalar_model, workers, [method.recalculation_note])

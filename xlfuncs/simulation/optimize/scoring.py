@@ -12,14 +12,15 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.runtime.executors import executor
-from xlfuncs.simulation.choices import Choice, Chosen
+from xlfuncs.simulation import verify
+from xlfuncs.simulation.choices import Choice, chosen
 from xlfuncs.simulation.choices_batch import Candidate, Candidates, Shared
 from xlfuncs.simulation.chunks import Runner, numbers
 from xlfuncs.simulation.draws import Hypercube
 from xlfuncs.simulation.optimize.choices import values_at
 from xlfuncs.simulation.optimize.measures import Measures
 from xlfuncs.simulation.optimize.problem import Scores
-from xlfuncs.simulation.recalculate import ScalarModel
+from xlfuncs.simulation.recalculate import Recalculation, ScalarModel
 
 _SECONDS_A_BLOCK = 0.02  # by the model's own low guess
 _VALUES_A_BLOCK = 4_000_000
@@ -27,10 +28,6 @@ _VALUES_KEPT = 25_000_000  # of what no choice moves. Past this it is worked out
 _SECONDS_ALONE = 1.0  # A shorter search gains nothing from other processes.
 _SECONDS_TO_SHARE = 0.02  # A shorter batch is done sooner than it is sent.
 _BYTES_OF_ALL_PROCESSES = 1_000_000_000
-
-
-def chosen(choices: Sequence[Choice], candidate: Candidate) -> Chosen:
-    return {choice.site: value for choice, value in zip(choices, candidate, strict=True)}
 
 
 class Scorer:
@@ -80,6 +77,18 @@ class Scorer:
                 self._shared[start] = shared
             parts.append(model.run(candidates, shared, count))
         return np.concatenate(parts, axis=2)
+
+    def check(self, recalculation: Recalculation, candidates: Sequence[Candidate], trials: set[int]) -> int:
+        """Recalculate some trials of some plans, and the first plan's extremes. Return how many that was."""
+        if not isinstance(model := self.model, Candidates):
+            return 0
+        checked = 0
+        for candidate, values in zip(candidates, self.values(candidates), strict=True):
+            sample = trials if checked else trials | verify.extremes(values)
+            recalculation.choose(chosen(self.choices, candidate))
+            verify.check(model.alone(candidate), self.draws, values, sample, recalculation)
+            checked += len(sample)
+        return checked
 
     def scores(self, points: Array) -> Scores:
         return self.measures.scores(self.values([values_at(self.choices, point) for point in points]))

@@ -8,11 +8,10 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.simulation import verify
-from xlfuncs.simulation.choices import Choice
+from xlfuncs.simulation.choices import Choice, chosen
 from xlfuncs.simulation.choices_batch import Candidate, Candidates
 from xlfuncs.simulation.chunks import run_all
-from xlfuncs.simulation.draws import Hypercube, Swings
-from xlfuncs.simulation.optimize.checking import check
+from xlfuncs.simulation.draws import Hypercube
 from xlfuncs.simulation.optimize.choices import space_of, values_at
 from xlfuncs.simulation.optimize.goals import Goal, Limit
 from xlfuncs.simulation.optimize.infeasible import no_plan
@@ -26,12 +25,12 @@ from xlfuncs.simulation.optimize.results import (
     ScoredPlan,
     SearchProgress,
 )
-from xlfuncs.simulation.optimize.scoring import Scorer, Workers, chosen
+from xlfuncs.simulation.optimize.scoring import Scorer, Workers
 from xlfuncs.simulation.optimize.search import MARGIN, Found, drop_each_limit, is_close_call, search, with_margins
 from xlfuncs.simulation.planning import Plan
 from xlfuncs.simulation.recalculate import Recalculation, ScalarModel
 from xlfuncs.simulation.results import Input, Outcome, Swing
-from xlfuncs.simulation.sensitivity import Tornado, batches
+from xlfuncs.simulation.sensitivity import swing_inputs
 
 _FRESH_TIMES, _FEWEST_FRESH, _MOST_FRESH = 10, 20_000, 1_000_000  # 20,000 put a 95% limit's margin at 0.4 points.
 # Seconds are the model's own low guess, never the clock's, so that a search ends alike on every machine.
@@ -118,18 +117,14 @@ class Study:
         space, archive, equal = problem.space, problem.archive, problem.equal
         self._stage("Checking")
         some = archive.points[np.linspace(0, len(archive) - 1, _PLANS_CHECKED).astype(int)]
-        checked = check(searching, self._recalculation, [values_at(plan.choices, each) for each in some], {0})
+        checked = searching.check(self._recalculation, [values_at(plan.choices, each) for each in some], {0})
         ranked = found.judged.ranked()
         # Now and then the leader misses a limit on the fresh draws, and gives way to the next.
         passed = ranked[found.judged.is_feasible(ranked)]
         first = next((at for at, each in enumerate(passed) if _holds(problem, fresh.scores(each[None]))), None)
         best = values_at(plan.choices, point := ranked[first or 0])
-        checked += check(
-            fresh,
-            self._recalculation,
-            [best],
-            verify.evenly(fresh.draws.trials, len(plan.varying), len(plan.found.draws)),
-        )
+        sample = verify.evenly(fresh.draws.trials, len(plan.varying), len(plan.found.draws))
+        checked += fresh.check(self._recalculation, [best], sample)
         if first is None:
             raise no_plan(question.goal, question.limits, found, fresh if len(passed) else picking)
 
@@ -210,18 +205,10 @@ class Study:
         every = run_all(runner, fresh.draws)
         self._recalculation.choose(chosen(plan.choices, best))
         at_rest = self._recalculation.trial({})
-
-        @cache
-        def tornadoes() -> list[Tornado]:
-            found = [*map(Tornado, at_rest)]
-            for batch in batches(len(inputs), len(at_rest)) if inputs else ():
-                for tornado, ends in zip(found, run_all(runner, Swings(batch)).values, strict=True):
-                    tornado.add(batch, ends)
-            return found
+        tornadoes = cache(partial(swing_inputs, runner, len(inputs), at_rest))
 
         def swings(row: int) -> tuple[list[Swing], int]:
-            tornado = tornadoes()[row]
-            return [Swing(inputs[draw], low, high) for draw, low, high in tornado.widest], tornado.moved_by
+            return tornadoes()[row].swings(inputs)
 
         outcomes, rows = [], {target: row for row, target in enumerate(plan.targets)}
         for name, target in plan.outcomes:
