@@ -31,7 +31,7 @@ from xlfuncs.workbook.xlsx.writer import with_pivots_emptied, with_results
 
 if TYPE_CHECKING:
     from xlfuncs.workbook.xlsx.table_resize.contents import Contents
-    from xlfuncs.workbook.xlsx.table_resize.refilling import Room
+    from xlfuncs.workbook.xlsx.table_resize.refilling import TypedCells
 
 Freeze = Literal["none", "ours", "all"]
 
@@ -46,7 +46,7 @@ class Book:
         self._calculation: Calculation | None = None
         self._results: Results | None = None
         self._replaced: tuple[SheetArea, ...] = ()
-        self._rooms: dict[tuple[str, Area], Room] = {}  # of the tables filled since the last `set`
+        self._typed_cells: dict[tuple[str, Area], TypedCells] = {}  # of the tables filled since the last `set`
         self._bindings: Bindings | None = None  # shared with copies, until a table changes its size
         self._spare: list[Calculation] = []  # those that copies have finished with; shared as the bindings are
 
@@ -77,7 +77,7 @@ class Book:
         return book
 
     def release(self) -> None:
-        """Hand the compiled formulas on to the next copy of the same book that is calculated."""
+        """Let the next copy of the same book that is calculated reuse this one's compiled formulas."""
         if self._calculation and self._bindings is not None:
             self._spare.append(self._calculation)
         self._calculation = None
@@ -92,7 +92,7 @@ class Book:
         sheet.type_in(position, self._typed(target, value))
         if self._calculation and not self._calculation.follow_input(key_of(number, *position)):
             self._calculation = None
-        self._results, self._rooms = None, {}
+        self._results, self._typed_cells = None, {}
 
     def table(self, name: str) -> "Contents":
         """Return a table's headings and rows, and which of its columns are calculated or formatted as dates."""
@@ -107,7 +107,7 @@ class Book:
         `headings` replaces those columns. The table grows or shrinks, and what spans its columns follows it.
         The saved file keeps no copy of the old rows. Filling it again with as many rows is far quicker.
         """
-        from xlfuncs.workbook.xlsx.table_resize.refilling import with_room
+        from xlfuncs.workbook.xlsx.table_resize.refilling import with_table_resized
 
         table = self._table(name)
         cells = [
@@ -115,13 +115,13 @@ class Book:
             for number, row in enumerate(rows, 1)
             for target in [f"row {number} of {name}"]
         ]
-        room = self._rooms.get((table.name, table.area))
-        if room is None or not room.fits(cells, headings):
-            self.package, self.model, room = with_room(self.package, self.model, table, cells, headings)
+        typed_cells = self._typed_cells.get((table.name, table.area))
+        if typed_cells is None or not typed_cells.fits(cells, headings):
+            self.package, self.model, typed_cells = with_table_resized(self.package, self.model, table, cells, headings)
             self._replaced += ((table.sheet, table.area),)
-            others = {key: each for key, each in self._rooms.items() if key[0] != table.name}
-            self._rooms, self._bindings = others | {(table.name, self._table(name).area): room}, None
-        room.type_in(self.model.sheets[table.sheet], cells)
+            others = {key: each for key, each in self._typed_cells.items() if key[0] != table.name}
+            self._typed_cells, self._bindings = others | {(table.name, self._table(name).area): typed_cells}, None
+        typed_cells.type_in(self.model.sheets[table.sheet], cells)
         self._calculation = self._results = None
 
     def calculate(self) -> list[Problem]:
@@ -162,7 +162,7 @@ class Book:
     def results(self) -> Results:
         """Return the whole calculation, which is done when it is first needed after a change."""
         if self._results is None:
-            # It is ours again only once it has finished, since an interrupt leaves it half done.
+            # The calculation is stored again only once it has finished, since an interrupt leaves it half done.
             calculation, self._calculation = self._calculation or self._new_calculation(), None
             done = calculate_all(calculation, run_as_batch=run_as_batch)
             if tables := ", ".join(table.name for table in done.stale.tables):
@@ -186,7 +186,7 @@ class Book:
         return spare if spare and spare.move_to(self.model) else Calculation(self.model, self._bindings)
 
     def _value_at(self, place: Place) -> Value:
-        """What was typed in needs no calculation, unless it is a pivot table's figure or a query's."""
+        """Return a cell's value. A typed one needs no calculation, unless it is a pivot table's or a query's."""
         if any(each.sheet == place[0] and each.area.holds(*place[1:]) for each in self.model.loaded_tables):
             self.results()  # which refuses one that is out of date
         pivots = self.model.pivots
@@ -204,6 +204,7 @@ class Book:
         return self.model.tables[name.upper()]
 
     def locate(self, target: str) -> tuple[int, Area]:
+        """Return the sheet and the area that a target names."""
         model, (sheet, _, cell) = self.model, target.strip().rpartition("!")
         text = f"{quoted(sheet)}!{cell}" if sheet.upper() in model.sheet_numbers else target
         # With no sheet given, a name or an address counts where it can mean only one thing.

@@ -1,4 +1,4 @@
-"""The defined names through which any workbook, ours or a user's, speaks to `report`. Each is optional."""
+"""The defined names that `report` reads and fills, in a template or a user's workbook. Each is optional."""
 
 from xlfuncs.workbook import Book
 
@@ -56,7 +56,7 @@ FINDINGS = "ReportFindings"
 TRIALS = "ReportTrials"
 
 UNIT_COLUMN = "Unit"
-"""The column of a table that says whose each row is."""
+"""The column of a table that names the unit of each row."""
 
 TABLE = "Data"
 """The table that a data file fills."""
@@ -74,7 +74,7 @@ OPTIONAL = "optional"
 RATE = "rate"
 """After a kind in COLUMNS: the column holds fractions, which a file may give as percentage points."""
 
-# The stamp.
+# The cells that record the version, the files and the settings that a report was made with.
 VERSION = "ReportVersion"
 SOURCE = "ReportSource"
 FINGERPRINT = "ReportFingerprint"

@@ -15,9 +15,9 @@ from xlfuncs.workbook.model import Model
 from xlfuncs.workbook.parser.targets import find_area
 
 MAX_CELLS = 10_000
-"""The most cells in one of Solver's ranges. Excel's Solver stops at 200 changing cells, so more is a slip."""
+"""The most cells in one of Solver's ranges. Excel's Solver stops at 200 changing cells, so more is a mistake."""
 
-# One range of a list. A comma inside a sheet's quoted name parts nothing.
+# One range of a list. A comma inside a sheet's quoted name does not end it.
 _RANGE = re.compile(r"(?:'[^']*'|[^,])+")
 _YES = 1
 

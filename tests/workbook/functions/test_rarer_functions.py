@@ -8,7 +8,7 @@ from scipy import special
 
 from xlfuncs.errors import FormulaError
 from xlfuncs.workbook import evaluate
-from xlfuncs.workbook.functions.ironcalc import hand_over
+from xlfuncs.workbook.functions.ironcalc import call_ironcalc
 from xlfuncs.workbook.functions.operands import NotCalculated
 
 
@@ -149,11 +149,11 @@ def test_endless_work_is_refused(formula):
 
 def test_a_function_that_ironcalc_lacks_is_not_calculated():
     with pytest.raises(NotCalculated, match="NOSUCH"):
-        hand_over("NOSUCH", 1.0)
+        call_ironcalc("NOSUCH", 1.0)
 
 
 def test_text_reaches_ironcalc_as_text():
-    assert hand_over("LEN", '=1+1")') == 6
+    assert call_ironcalc("LEN", '=1+1")') == 6
 
 
 UNSUPPORTED = """

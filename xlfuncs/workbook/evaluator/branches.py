@@ -1,4 +1,4 @@
-"""IF and its kin, which calculate only the branch that they take. An array of tests goes to the function itself."""
+"""IF and the like, which calculate only the branch that they take. An array of tests goes to the function itself."""
 
 from collections.abc import Callable
 from typing import Any

@@ -14,7 +14,7 @@ from xlfuncs.workbook.addresses import Area, Place
 from xlfuncs.workbook.evaluator.dependency_graph import DependencyGraph
 from xlfuncs.workbook.evaluator.failures import Failures
 from xlfuncs.workbook.evaluator.interpreter import Interpreter
-from xlfuncs.workbook.evaluator.iteration import Circles
+from xlfuncs.workbook.evaluator.iteration import Cycles
 from xlfuncs.workbook.evaluator.keys import key_of, keys_of, place_of
 from xlfuncs.workbook.evaluator.loading import CompiledFormula, compiled_formulas
 from xlfuncs.workbook.evaluator.spills import Spills
@@ -34,7 +34,10 @@ MAX_ROUNDS = 1000
 
 
 class Calculation:
-    """Cells go by their keys. Nothing is calculated until `settle` or `value` asks for it."""
+    """The state of one workbook's calculation. Nothing is calculated until `settle` or `value` asks for it.
+
+    Cells are identified by their keys. A cell is "lost" if it cannot be calculated and has no stored value to keep.
+    """
 
     def __init__(self, model: Model, shared: Bindings | None = None) -> None:
         self.model = model
@@ -70,9 +73,9 @@ class Calculation:
     def _start(self) -> None:
         """Set up all that changes in a calculation, with every formula out of date."""
         self.failures = Failures(self.store, self.spills, self.udf_calls)
-        self.circles = Circles(self)
+        self.cycles = Cycles(self)
         self.data_tables: dict[int, Formula] = {}  # by anchor. Their cells hold plain values, which `put` changes.
-        self._held: set[int] = set()  # the formulas that `put` has replaced by values
+        self._overridden: set[int] = set()  # the formulas that `put` has replaced by values
         self._out_of_date: set[int] = set()
         self._seen_reads: set[tuple[int, int, Area]] = set()
         self._last_touched: tuple[frozenset[int], object, set[int]] = frozenset(), None, set()
@@ -134,7 +137,7 @@ class Calculation:
 
     @property
     def graph_version(self) -> tuple[int, int]:
-        """It changes whenever `graph.reach` may give another answer."""
+        """A value that changes whenever `graph.reach` may give another answer."""
         return len(self._seen_reads), self.spills.version
 
     @contextmanager
@@ -161,14 +164,14 @@ class Calculation:
                 self.demand(self._arrays)
                 if not self._follow_spills():
                     self.demand(self._take_out_of_date() if wanted is None else wanted)
-                    if not (self._follow_spills() or self.circles.iterate()):
+                    if not (self._follow_spills() or self.cycles.iterate()):
                         break
             else:
                 for anchor in self.spills.last_moved:
                     self.failures.causes[anchor] = Refused(f"its spill still changes size after {MAX_ROUNDS:,} rounds")
                 self.lose(self.spills.last_moved)
                 self.demand(self._take_out_of_date())
-            self.circles.finish()
+            self.cycles.finish()
         self._is_new = False
         self.store.started.clear()
 
@@ -205,7 +208,7 @@ class Calculation:
     def reset(self, keys: Collection[int]) -> None:
         """Mark just these formulas, with their arrays, as out of date."""
         values, formulas, spills = self.store.values, self.formulas, self.spills
-        keys = [key for key in keys if key in formulas and key not in self._held]
+        keys = [key for key in keys if key in formulas and key not in self._overridden]
         for key in keys:
             values[key] = formulas[key].pending
         spilled = [other for key in spills.areas.keys() & keys for other in spills.others(key)]
@@ -220,7 +223,7 @@ class Calculation:
             self.reset(self._dependents(frozenset(keys)))
 
     def _dependents(self, keys: frozenset[int]) -> set[int]:
-        """The last answer is kept, since trials and data tables change the same cells again and again."""
+        """Return these cells and their dependents. The last answer is cached, since trials change the same cells."""
         if self._last_touched[:2] != (keys, self.graph_version):
             search = self.graph.search()
             search.reached.update(self.data_tables)  # A change stops at a table, whose cells only `put` changes.
@@ -229,7 +232,7 @@ class Calculation:
 
     def put(self, values: Mapping[int, Value | Pending], also: Collection[int] = ()) -> None:
         """Put values into cells, in place of any formula until `release`. `also` are formulas to calculate again."""
-        self._held |= values.keys() & self.formulas.keys()
+        self._overridden |= values.keys() & self.formulas.keys()
         self.touch([*values, *also])
         for key, value in values.items():
             if value is None:
@@ -242,7 +245,7 @@ class Calculation:
 
     def release(self, keys: Collection[int]) -> None:
         """Give cells back what the workbook has in them."""
-        self._held.difference_update(keys)
+        self._overridden.difference_update(keys)
         typed = (key for key in keys if key not in self.formulas and key not in self.spills.anchors)
         self.put({key: self.model.sheets[place[0]].values.get(place[1:]) for key in typed for place in [place_of(key)]})
         self.touch([self.spills.anchors.get(key, key) for key in keys])
@@ -253,7 +256,7 @@ class Calculation:
         Only a plain case is followed, so that a result never depends on the order in which inputs were set.
         """
         is_typed = key not in self.formulas and key not in self.spills.anchors and key not in self.data_tables
-        has_history = self.spills.blocked or self.failures.causes or self.circles.members or self.data_tables
+        has_history = self.spills.blocked or self.failures.causes or self.cycles.members or self.data_tables
         if not is_typed or has_history or self.model.pivots or self.model.loaded_tables:
             return False
         sheet, row, column = place_of(key)
@@ -276,7 +279,7 @@ class Calculation:
         self.touch([key])
 
     def lose(self, keys: Collection[int]) -> None:
-        """Have these cells, with their arrays, count as ones that cannot be calculated."""
+        """Mark these cells, with their arrays, as ones that cannot be calculated."""
         self.put({cell: LOST for key in keys for cell in (key, *self.spills.others(key))})
 
     def value(self, key: int) -> Value:
@@ -312,7 +315,8 @@ class Calculation:
 
         return evaluate
 
-    def read_unusual(self, key: int, state: Pending) -> Any:
+    def read_pending(self, key: int, state: Pending) -> Any:
+        """Read a cell that has neither a value nor code to run: it is spilled, lost, or part of a cycle."""
         anchor = self.spills.anchors.get(key, key)
         if state is SPILLED and self.store.values[anchor] is not RUNNING:
             self.store.value_at(*place_of(anchor))
@@ -320,8 +324,8 @@ class Calculation:
         if state is LOST:
             raise Lost
         if self.model.iterations:
-            return self.circles.guess(key)
-        self.failures.note_circle(anchor)
+            return self.cycles.guess(key)
+        self.failures.note_cycle(anchor)
         raise Lost
 
     def recover(self, key: int, failure: Exception) -> Value:
@@ -338,6 +342,7 @@ class Calculation:
         return self.spills.areas.get(key) or Area.sized(*anchor[1:])
 
     def reference(self, text: str) -> Operand:
+        """Return the cells that a text names, as INDIRECT does, or else #REF!."""
         place = self.place
         try:
             tree = parse(text, place[1:])[0]

@@ -28,7 +28,7 @@ def fill_data_tables(
 
 
 def _in_order(calculation: Calculation, anchors: Sequence[int]) -> list[int]:
-    """Return tables so that each comes before those that it feeds, since it then reaches more tables than they do."""
+    """Return tables with each before those that it feeds, by sorting on how many tables each one reaches."""
     if len(anchors) < 2:
         return list(anchors)
     return sorted(anchors, key=lambda anchor: -len(calculation.graph.reach([anchor]).intersection(anchors) | {anchor}))
@@ -40,7 +40,7 @@ def _fill(calculation: Calculation, anchor: int, run_as_batch: RunAsBatch | None
     try:
         calculation.put(_calculated(calculation, anchor, _cases(calculation, anchor), run_as_batch))
     except MacroCall as failure:
-        # Nothing tells which inputs its stored values rest on, as with a macro.
+        # As with a macro, its stored values may depend on any input.
         failures.causes[anchor] = MacroCall(failure.reason)
         if not (failures.allows_stored and failures.has_stored(anchor)):
             calculation.lose([anchor])

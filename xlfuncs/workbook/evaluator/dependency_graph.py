@@ -46,7 +46,7 @@ class DependencyGraph:
         return Search(self).reach(keys)
 
     def roots(self, keys: Iterable[int]) -> set[int]:
-        """Return those of some cells that depend on none of the others, and one from each circle among them."""
+        """Return those of some cells that depend on none of the others, and one from each cycle among them."""
         search, roots = Search(self), set[int]()
         for key in keys:
             if key not in search.reached:
@@ -66,7 +66,8 @@ class Search:
 
     def reach(self, keys: Iterable[int]) -> set[int]:
         """Return what depends on these cells and had not been reached before."""
-        # A set gives its cells in no order, which uses up the areas of a running total in a few steps.
+        # The cells wait in a set, so they come in no order. In row order, each cell of a running total would scan
+        # nearly all of its areas again.
         found, waiting, reached = set(), set(keys), self.reached
         while waiting:
             key = waiting.pop()

@@ -50,8 +50,8 @@ def _refusals_shown(calculation: Calculation) -> dict[int, FormulaError]:
 
 
 def _unsettled(calculation: Calculation) -> dict[int, FormulaError]:
-    """Name a cell of each circle that still moves. Its value stays, as in Excel."""
-    if not (moves := calculation.circles.unsettled):
+    """Name a cell of each cycle that still moves. Its value stays, as in Excel."""
+    if not (moves := calculation.cycles.unsettled):
         return {}
     message = (
         f"The circular calculation still moved by {max(moves.values()):.3g} after {calculation.model.iterations}"

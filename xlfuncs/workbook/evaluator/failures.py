@@ -11,7 +11,7 @@ from xlfuncs.workbook.evaluator.udf_calls import UdfCalls
 from xlfuncs.workbook.functions.operands import NotCalculated, Refused
 from xlfuncs.workbook.model import same
 
-_CIRCLE = "it depends on itself. Break the circle, or turn on iterative calculation in Excel's options"
+_CIRCULAR = "it depends on itself. Break the circle, or turn on iterative calculation in Excel's options"
 
 
 class Failures:
@@ -40,8 +40,8 @@ class Failures:
         bug = self._udf_calls.bug(place_of(key), "The calculation", failure)
         return Refused(bug.message.rstrip("."))
 
-    def note_circle(self, key: int) -> None:
-        self.causes[key] = Refused(_CIRCLE)
+    def note_cycle(self, key: int) -> None:
+        self.causes[key] = Refused(_CIRCULAR)
 
     def has_stored(self, key: int) -> bool:
         """Tell whether the file holds a value for a cell that Excel calculated."""

@@ -1,4 +1,4 @@
-"""Iterative calculation: the cells of each circle go round until they stop moving (Gauss-Seidel iteration)."""
+"""Iterative calculation: the cells of each cycle go round until they stop moving (Gauss-Seidel iteration)."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -11,8 +11,8 @@ from xlfuncs.workbook.evaluator.spills import Spills
 from xlfuncs.workbook.evaluator.store import Pending, Store
 from xlfuncs.workbook.model import Model, same
 
-# Excel goes on from its last answer at each recalculation, so what it shows has settled further than its own setting
-# asks. We go on until a round moves no cell by more than this share of its size, or of 1.
+# Iteration stops when a round moves no cell by more than this share of its size, or of 1. That is stricter than the
+# workbook's own setting, because Excel goes on from its last answer at each recalculation and so gets as close.
 CONVERGED = 1e-14
 
 
@@ -33,8 +33,8 @@ class Recalculating(Protocol):
     def value(self, key: int) -> Value: ...
 
 
-class Circles:
-    """A cell that is read while it is being calculated closes a circle. It gives its last value as a guess."""
+class Cycles:
+    """A cell that is read while it is being calculated closes a cycle. It gives its last value as a guess."""
 
     def __init__(self, calculation: Recalculating) -> None:
         self._calculation = calculation
@@ -51,7 +51,7 @@ class Circles:
         return self._guesses[key]
 
     def iterate(self) -> bool:
-        """Go round the circles that the last pass has met, and tell whether that left other cells out of date."""
+        """Go round the cycles that the last pass has met, and tell whether that left other cells out of date."""
         if not self._guesses:
             return False
         calculation, store = self._calculation, self._calculation.store
@@ -65,8 +65,8 @@ class Circles:
             self._last.update((key, value) for key in cells if type(value := values.get(key)) is not Pending)
             calculation.reset(cells)
             start = len(store.started)
-            # From the last period, a balance is calculated after those before it. From the first, each would be given
-            # a guess at the one before, and a change would pass down one period a round.
+            # Start from the last period, so that each balance is calculated after those before it. From the first,
+            # each would read a guess at the one before, and a change would pass down one period a round.
             calculation.demand(sorted(heads, key=place_of, reverse=True))
             anchors = store.started[start:]
             going_round = {*anchors, *(cell for anchor in anchors for cell in calculation.spills.others(anchor))}

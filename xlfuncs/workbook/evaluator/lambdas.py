@@ -1,4 +1,4 @@
-"""Compiled LET, LAMBDA and defined names, with the limits that stop a runaway."""
+"""Compiled LET, LAMBDA and defined names, with the limits that stop an endless recursion."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +13,7 @@ MAX_DEPTH = 8192
 """How deep LAMBDAs may call one another."""
 MAX_RECURSIVE_CALLS = 2_000_000
 """How often one formula's LAMBDAs may call themselves. It takes a few seconds, and real uses need thousands."""
-_DEPTH_OF_A_FUNCTION = 32  # A call by MAP or its kin goes through the C stack, which is far shorter than Python's.
+_DEPTH_OF_A_FUNCTION = 32  # A call by MAP and the like goes through the C stack, which is far shorter than Python's.
 
 
 def variable(slot: int) -> Code:

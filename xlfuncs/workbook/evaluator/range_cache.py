@@ -8,7 +8,7 @@ from xlfuncs.workbook.addresses import Area
 from xlfuncs.workbook.evaluator.keys import COLUMN, key_of
 
 _SMALLEST = 24  # cells. A smaller range is read again as quickly as it is found here.
-_WIDEST_FILED = 64  # columns. A wider range is filed under its sheet, since filing it under each column is slow.
+_WIDEST_INDEXED = 64  # columns. A wider range goes in one common set, since indexing it by column is slow.
 # A running total has a range for every row. These bound the memory, and the ranges that were used longest ago go.
 _MOST_RANGES, _MOST_CELLS = 5_000, 10_000_000
 
@@ -32,7 +32,7 @@ class RangeCache:
             return {}
         if len(self._memos) >= _MOST_RANGES:
             self._drop(next(iter(self._memos)))
-        for ranges in self._files(key):
+        for ranges in self._buckets(key):
             ranges.add(key)
         return self._memos.setdefault(key, {})
 
@@ -59,14 +59,14 @@ class RangeCache:
                 if area.top <= last and first <= area.bottom and column in _columns(sheet, area):
                     self._drop((sheet, area))
 
-    def _files(self, key: _Range) -> list[set[_Range]]:
+    def _buckets(self, key: _Range) -> list[set[_Range]]:
         columns = _columns(*key)
-        return [self._wide] if len(columns) > _WIDEST_FILED else [self._by_column[column] for column in columns]
+        return [self._wide] if len(columns) > _WIDEST_INDEXED else [self._by_column[column] for column in columns]
 
     def _drop(self, key: _Range) -> None:
         del self._memos[key]
         self._cells -= self._sizes.pop(key, 0)
-        for ranges in self._files(key):
+        for ranges in self._buckets(key):
             ranges.discard(key)
 
 

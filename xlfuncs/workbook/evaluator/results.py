@@ -84,12 +84,12 @@ def _arrays(calculation: Calculation) -> dict[Place, Area]:
 
 
 def _udf_cells(calculation: Calculation) -> set[int]:
-    """Return the formulas that call ours. One that names such a spill with # counts, since freezing breaks it."""
+    """Return the formulas that call a UDF, and those that name its spill with #, which freezing would break."""
     found = {key for key, formula in calculation.formulas.items() if formula.outline.calls_udf}
-    followers: dict[int, set[int]] = {}
+    spill_readers: dict[int, set[int]] = {}
     for key, formula in calculation.formulas.items() if found else ():
         if formula.outline.summary.names_spills and (anchors := formula.bound.summary.spill_anchors):
-            followers[key] = {key_of(each.sheet, *each.span.at(*place_of(key)[1:])[:2]) for each in anchors}
-    while more := {key for key, anchors in followers.items() if not found.isdisjoint(anchors)} - found:
+            spill_readers[key] = {key_of(each.sheet, *each.span.at(*place_of(key)[1:])[:2]) for each in anchors}
+    while more := {key for key, anchors in spill_readers.items() if not found.isdisjoint(anchors)} - found:
         found |= more
     return found

@@ -1,6 +1,6 @@
 """The cells of a workbook while it is calculated. Reading a formula's cell calculates it, if it is out of date.
 
-So cells are calculated in the order of what they really read, and a branch that is not taken makes no circle.
+So cells are calculated in the order of what they really read, and a branch that is not taken makes no cycle.
 """
 
 from collections.abc import Callable, Hashable, Iterable
@@ -26,7 +26,7 @@ MAX_DEPTH = 100
 # An array this tall or wide leaves out its last blank lines. A smaller one is simpler to hold whole.
 _TALL, _WIDE = 20_000, 1_000
 _FEW = 64  # cells. So few are listed more quickly than an array of them is made and cached.
-_ARRAY, _WITNESS = "array", "a pending cell"  # keys of a range's memo
+_ARRAY, _PENDING_CELL = "array", "a pending cell"  # keys of a range's memo
 
 
 def constant_code(value: Any) -> Code:
@@ -44,7 +44,7 @@ class Pending:
 
 
 RUNNING = Pending()
-"""The cell is being calculated, so whatever reads it closes a circle."""
+"""The cell is being calculated, so whatever reads it closes a cycle."""
 SPILLED = Pending()
 """The cell gets its value when the array that fills it is calculated."""
 LOST = Pending()
@@ -60,9 +60,9 @@ class Postponed(BaseException):
 
 
 class Owner(Protocol):
-    """Decides the cases that are not a formula giving a value."""
+    """The calculation that a store belongs to. It handles cycles, spilled cells and failures."""
 
-    def read_unusual(self, key: int, state: Pending) -> Value: ...
+    def read_pending(self, key: int, state: Pending) -> Value: ...
 
     def recover(self, key: int, failure: Exception) -> Value: ...
 
@@ -95,7 +95,7 @@ class Store:
         """Calculate a cell from within another, and return its value."""
         code, active = pending.code, self.active
         if code is None:
-            return self._owner.read_unusual(key, pending)
+            return self._owner.read_pending(key, pending)
         if len(active) > self._ceiling:
             raise Postponed
         values = self.values
@@ -171,12 +171,12 @@ class Store:
         memo, get = self._ranges.memo(sheet, area), self.values.get
         if _ARRAY in memo:
             return True
-        if type(get(memo.get(_WITNESS, 0))) is Pending:
+        if type(get(memo.get(_PENDING_CELL, 0))) is Pending:
             return False
         keys = self._keys_in_use(sheet, area)
-        # The last one stays pending longest, so it spares most of the searches that would follow.
-        memo[_WITNESS] = next((key for key in sorted(keys, reverse=True) if type(get(key)) is Pending), 0)
-        return not memo[_WITNESS]
+        # Remember the last pending cell. It stays pending longest, so later calls need only look at it.
+        memo[_PENDING_CELL] = next((key for key in sorted(keys, reverse=True) if type(get(key)) is Pending), 0)
+        return not memo[_PENDING_CELL]
 
     def filled(self, sheet: int, area: Area) -> list[Value]:
         if area.size < _FEW:

@@ -1,4 +1,4 @@
-"""Which numbers SUM and its kin take from their arguments.
+"""Which numbers SUM and the like take from their arguments.
 
 In a range or an array only numbers count. A value that is typed as an argument is converted, so SUM("5", TRUE) is 6.
 The first error, row by row, is the result.
@@ -58,7 +58,7 @@ def numbers_of(operands: Iterable[Operand]) -> list[float]:
 
 
 def values_of(operands: Iterable[Operand]) -> list[float]:
-    """Return the numbers that AVERAGEA and its kin take: in a range, a text also counts as 0, and TRUE as 1."""
+    """Return the numbers that AVERAGEA and the like take: in a range, a text also counts as 0, and TRUE as 1."""
     numbers: list[float] = []
     for operand in separate(operands):
         if isinstance(operand, Cells):

@@ -14,7 +14,7 @@ from xlfuncs.workbook.functions.aggregate_inputs import (
     separate,
     shared,
 )
-from xlfuncs.workbook.functions.coercion import spelled_number
+from xlfuncs.workbook.functions.coercion import parse_number
 from xlfuncs.workbook.functions.operands import OMITTED, Array, Cells, Operand, Range
 from xlfuncs.workbook.functions.operators import CANCELLED
 from xlfuncs.workbook.functions.registry import Function, RangeCells, RangeOrValue, function, register
@@ -119,7 +119,7 @@ def count(first: RangeOrValue, *others: RangeOrValue) -> float:
         if isinstance(operand, Cells):
             found += folded(operand, _count_numbers, 0)
         elif isinstance(operand, str):
-            found += spelled_number(operand) is not None
+            found += parse_number(operand) is not None
         else:
             found += isinstance(operand, float | bool) or operand is OMITTED
     return found

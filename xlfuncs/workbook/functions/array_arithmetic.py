@@ -92,11 +92,11 @@ def _comparison(test: Callable[[Any, Any], Any], shape: Shape, first: Array, sec
         pairs = zip(*(np.broadcast_to(keys, near.shape)[near].tolist() for keys in (x, y)), strict=True)
         answers[near] = [test(at_15_digits(one), at_15_digits(other)) for one, other in pairs]
     left_ranks, right_ranks = fitted(left.ranks, shape), fitted(right.ranks, shape)
-    unlike = left_ranks != right_ranks
+    types_differ = left_ranks != right_ranks
     if left.has_blanks or right.has_blanks:
-        unlike &= (left_ranks != _BLANK) & (right_ranks != _BLANK)
-    if unlike.any():
-        answers = np.where(unlike, test(left_ranks, right_ranks), answers)
+        types_differ &= (left_ranks != _BLANK) & (right_ranks != _BLANK)
+    if types_differ.any():
+        answers = np.where(types_differ, test(left_ranks, right_ranks), answers)
     return Packed(answers).under(right.errors.fitted(shape)).under(left.errors.fitted(shape))
 
 

@@ -39,14 +39,14 @@ def to_number(operand: Operand) -> float:
     value = checked(operand)
     if not isinstance(value, str):
         return float(value or 0)
-    if (number := spelled_number(value)) is None:
+    if (number := parse_number(value)) is None:
         refuse_partial_date(value)
         raise VALUE
     return number
 
 
-def spelled_number(text: str) -> float | None:
-    """Return the number, amount, percentage, date or time that a text spells, with a date in the workbook's system."""
+def parse_number(text: str) -> float | None:
+    """Return the number, amount, percentage, date or time in a text. A date is in the workbook's system."""
     number = number_in(text := with_month_named(text))
     if number is not None and (skipped := DAYS_SKIPPED.get()) and date_in(text):
         return number - skipped

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from xlfuncs.cells.values import NA, Value
 from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.functions.criteria import Not, OfKind, Ordered
-from xlfuncs.workbook.functions.lookup_index import KEPT_PER_CELL, CellTest, Index, Key, sort_key, tally
+from xlfuncs.workbook.functions.lookup_index import KEPT_PER_CELL, CellTest, Index, Key, count_work, sort_key
 from xlfuncs.workbook.functions.operands import Array, Cells
 
 _Positions: TypeAlias = NDArray[np.intp]
@@ -99,7 +99,7 @@ def _converted(first: Array, positions: list[int]) -> _Positions:
     """Return an index's list as an array. The list is kept beside it, so that no other list takes its id."""
     kept: dict[int, tuple[list[int], _Positions]] = first.memo.setdefault(_converted, {})
     if id(positions) not in kept:
-        if tally(first, "positions kept", len(positions)) > KEPT_PER_CELL * first.height * first.width:
+        if count_work(first, "positions kept", len(positions)) > KEPT_PER_CELL * first.height * first.width:
             kept.clear()
             first.memo["positions kept"] = len(positions)
         kept[id(positions)] = positions, np.array(positions, np.intp)

@@ -1,7 +1,7 @@
-"""Finding the cells that meet the criteria of COUNTIFS, SUMIFS and their kin.
+"""Finding the cells that meet the criteria of COUNTIFS, SUMIFS and the like.
 
 The first tested range is read whole. Of any other range, a cell that is still to be calculated is read only if it has
-met the criteria before it. So a total of earlier years is no circle, though later years depend on it.
+met the criteria before it. So a total of earlier years closes no cycle, though later years depend on it.
 """
 
 import sys
@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from xlfuncs.cells.values import Value
 from xlfuncs.workbook.functions.aggregate_inputs import numbers_among
 from xlfuncs.workbook.functions.lookup_blocks import SHORT, blocks, is_worth_reading_whole
-from xlfuncs.workbook.functions.lookup_index import CellTest, index_if_reused, tally
+from xlfuncs.workbook.functions.lookup_index import CellTest, count_work, index_if_reused
 from xlfuncs.workbook.functions.operands import Array, Cells, Range
 
 Condition: TypeAlias = tuple[Cells, CellTest]
@@ -107,7 +107,7 @@ def _select(first: Array, first_test: CellTest, others: list[Condition]) -> Posi
 def _is_worth_numpy(first: Array, cells_to_try: int) -> bool:
     """Tell whether Python has by now spent as long on these cells as it takes to hand them to NumPy."""
     cost = _SCANS_PER_VECTOR * first.height * first.width + _CELLS_PER_IMPORT * ("numpy" not in sys.modules)
-    return tally(first, "cells tried", cells_to_try) > cost
+    return count_work(first, "cells tried", cells_to_try) > cost
 
 
 def _cells_at(cells: Cells, positions: Positions) -> list[Value]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from xlfuncs.cells.values import ERRORS, Value
-from xlfuncs.workbook.functions.coercion import TRUTHS, spelled_number
+from xlfuncs.workbook.functions.coercion import TRUTHS, parse_number
 from xlfuncs.workbook.functions.lookup_index import NUMBER, CellTest, Index, sort_key
 from xlfuncs.workbook.functions.wildcards import has_wildcards, longest_literal, wildcard
 
@@ -95,18 +95,18 @@ class Pattern(CellTest):
 
 
 class Amount(CellTest):
-    """A number, or a text that spells it."""
+    """A number, or a text that reads as it."""
 
     def __init__(self, number: float) -> None:
         self.identity = self.number = number
 
     def passes(self, cell: Value) -> bool:
         if type(cell) is str:
-            return spelled_number(cell) == self.number
+            return parse_number(cell) == self.number
         return type(cell) is float and cell == self.number
 
     def groups(self, index: Index) -> Iterable[list[int]]:
-        keys = (NUMBER, self.number), *index.spellings.get(self.number, ())
+        keys = (NUMBER, self.number), *index.numeric_texts.get(self.number, ())
         return [index.places[key] for key in keys if key in index.places]
 
 
@@ -151,7 +151,7 @@ def equal_or_pattern(target: Value) -> CellTest:
 
 
 def parse_criterion(criterion: Value) -> CellTest:
-    """Return the test that a criterion of COUNTIFS or its kin puts to each cell. A blank criterion means 0."""
+    """Return the test that a criterion of COUNTIFS and the like puts to each cell. A blank criterion means 0."""
     if criterion == "":
         return Empty()
     sign, target = (
@@ -173,6 +173,6 @@ def sign_and_target(criterion: str) -> tuple[str, Value]:
     """Split a criterion into its comparison, which may be "", and the value that follows."""
     sign = next(filter(criterion.startswith, _SIGNS), "")
     written = criterion[len(sign) :]
-    if (number := spelled_number(written)) is not None:
+    if (number := parse_number(written)) is not None:
         return sign, number
     return sign, ERRORS.get(written.upper()) or TRUTHS.get(written.lower(), written or None)

@@ -1,4 +1,4 @@
-"""DSUM and its kin, which summarise one field of the records that a criteria range picks."""
+"""DSUM and the like, which summarise one field of the records that a criteria range picks."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -105,7 +105,7 @@ def second_of(moment: float) -> float:
     return _seconds_since_midnight(moment) % 60
 
 
-def _spelled_moment(value: Value) -> float:
+def _parse_moment(value: Value) -> float:
     text = checked(value)
     if not isinstance(text, str):
         raise VALUE
@@ -117,7 +117,7 @@ def _spelled_moment(value: Value) -> float:
 
 @function("DATEVALUE")
 def date_value(text: Value) -> float:
-    day = _spelled_moment(text) // 1
+    day = _parse_moment(text) // 1
     if date_in(with_month_named(str(text))) is not None:
         day -= DAYS_SKIPPED.get()
     if day < 0:
@@ -127,7 +127,7 @@ def date_value(text: Value) -> float:
 
 @function("TIMEVALUE")
 def time_value(text: Value) -> float:
-    return _spelled_moment(text) % 1
+    return _parse_moment(text) % 1
 
 
 @function("EDATE")

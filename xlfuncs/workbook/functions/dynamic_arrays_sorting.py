@@ -26,7 +26,7 @@ def filter_(cells: Cells, include: Cells, if_empty: ArrayOrValue = OMITTED) -> A
         return as_array(if_empty)
     if kept[-1] == len(tests) - 1:  # The last stored test stands for all that follow.
         kept += range(len(tests), include.height * include.width)
-    return _turned(chosen_rows(_turned(cells.array(), by_column), kept), by_column)
+    return _transposed_if(chosen_rows(_transposed_if(cells.array(), by_column), kept), by_column)
 
 
 @function("SORT")
@@ -34,12 +34,12 @@ def sort(
     cells: Cells, indices: ArrayOrValue = OMITTED, orders: ArrayOrValue = OMITTED, by_column: bool = False
 ) -> Array:
     """Return the rows in the order of some of their columns. An order is 1 to rise and -1 to fall."""
-    array = _turned(cells.array(), by_column)
+    array = _transposed_if(cells.array(), by_column)
     numbers, signs = _whole_numbers(indices), _whole_numbers(orders)
     if not all(1 <= number <= array.width for number in numbers):
         raise VALUE
     keys = [array.part(0, number - 1, array.height, 1) for number in numbers]
-    return _turned(_sorted_rows(array, keys, signs * len(keys) if len(signs) == 1 else signs), by_column)
+    return _transposed_if(_sorted_rows(array, keys, signs * len(keys) if len(signs) == 1 else signs), by_column)
 
 
 @function("SORTBY")
@@ -50,7 +50,7 @@ def sort_by(cells: Cells, first_key: Cells, *orders_and_keys: ArrayOrValue) -> A
         raise VALUE
     orders = [order for _, order in zip_longest(keys, orders_and_keys[::2], fillvalue=OMITTED)]
     signs = [sign for order in orders for sign in _whole_numbers(order)]
-    return _turned(_sorted_rows(_turned(cells.array(), by_column), keys, signs), by_column)
+    return _transposed_if(_sorted_rows(_transposed_if(cells.array(), by_column), keys, signs), by_column)
 
 
 def _whole_numbers(operand: Operand) -> list[int]:
@@ -77,7 +77,7 @@ def _sorted_rows(array: Array, keys: Sequence[Array], signs: Sequence[int]) -> A
 @function("UNIQUE")
 def unique(source: ArrayOrValue, by_column: bool = False, exactly_once: bool = False) -> Array:
     """Return the first of each set of equal rows. Texts are equal whatever their case."""
-    array = _turned(as_array(source), by_column)
+    array = _transposed_if(as_array(source), by_column)
     height, width = array.stored_shape
     ranks = list(map(sort_key, array.stored))
     first_rows: dict[Hashable, int] = {}
@@ -86,7 +86,7 @@ def unique(source: ArrayOrValue, by_column: bool = False, exactly_once: bool = F
         if (first := first_rows.setdefault(tuple(ranks[row * width : (row + 1) * width]), row)) != row:
             repeated.add(first)
     rows = [row for row in first_rows.values() if not (exactly_once and row in repeated)]
-    return _turned(chosen_rows(array, rows), by_column)
+    return _transposed_if(chosen_rows(array, rows), by_column)
 
 
 def _runs_across(line: Cells, cells: Cells) -> bool:
@@ -96,5 +96,5 @@ def _runs_across(line: Cells, cells: Cells) -> bool:
     return line.shape != (cells.height, 1)
 
 
-def _turned(array: Array, by_column: bool) -> Array:
+def _transposed_if(array: Array, by_column: bool) -> Array:
     return transposed(array) if by_column else array

@@ -18,8 +18,8 @@ from xlfuncs.workbook.functions.strict import StrictNumber
 USUAL_GUESS = 0.1
 DAYS_IN_YEAR = 365
 _STEPS = 200  # From 10%, Newton's method needs about one step for every ten periods of a loan.
-_SETTLED = 1e-11  # After a step this small, the next would be lost in rounding.
-_NUDGE = 1e-7  # The half-width of the difference that stands for a slope.
+_TOLERANCE = 1e-11  # After a step this small, the next would be lost in rounding.
+_SLOPE_STEP = 1e-7  # The half-width of the difference that stands for a slope.
 _LOWEST_RATE = -1 + 1e-9  # Closer to -100%, a rate has too few digits left to discount with.
 _FIRST_REACH, _WIDENING, _FURTHEST_REACH = 0.01, 1.25, 700.0  # Of log(1 + rate). exp() overflows soon after 700.
 
@@ -32,9 +32,9 @@ def _newton(balance: Balance, rate: float) -> float | None:
         for _ in range(_STEPS):
             if not rate > _LOWEST_RATE:
                 break
-            nudge = _NUDGE * (1 + rate)
-            step = balance(rate) * 2 * nudge / (balance(rate + nudge) - balance(rate - nudge))
-            if abs(step) <= _SETTLED * (1 + rate):
+            half_width = _SLOPE_STEP * (1 + rate)
+            step = balance(rate) * 2 * half_width / (balance(rate + half_width) - balance(rate - half_width))
+            if abs(step) <= _TOLERANCE * (1 + rate):
                 return rate - step
             rate -= step
     return None
@@ -154,7 +154,7 @@ def _without_empty_end(values: Array, dates: Array) -> tuple[Array, Array]:
     return values.part(*part), dates.part(*part)
 
 
-def _dated_worth(rate: float, flows: Sequence[float], years: Sequence[float]) -> float:
+def _dated_present_value(rate: float, flows: Sequence[float], years: Sequence[float]) -> float:
     discount = 1 / (1 + rate)
     return float(sum(map(mul, flows, [discount**year for year in years])))
 
@@ -176,7 +176,7 @@ def dated_present_value(rate: StrictNumber, values: Cells, dates: Cells) -> floa
     flows, years = _schedule(values, dates, _only_number)
     if rate <= 0:
         raise NUM
-    return _dated_worth(rate, flows, years)
+    return _dated_present_value(rate, flows, years)
 
 
 @function("XIRR")
@@ -185,4 +185,4 @@ def dated_internal_rate(values: Cells, dates: Cells, guess: StrictNumber | None 
     guess = USUAL_GUESS if guess is None else guess
     if guess <= -1 or not _changes_sign(flows):
         raise NUM
-    return _root(lambda rate: _dated_worth(rate, flows, years), guess)
+    return _root(lambda rate: _dated_present_value(rate, flows, years), guess)

@@ -17,7 +17,7 @@ MAX_CELLS = 5_000_000
 """The most cells in the arguments of one call. IronCalc visits each, even a blank, and stores each that is filled."""
 
 
-def hand_over(name: str, *operands: Value | int | Cells | Omitted) -> Value | Array:
+def call_ironcalc(name: str, *operands: Value | int | Cells | Omitted) -> Value | Array:
     """Return IronCalc's answer to a call of its function `name`, which may be an error value."""
     import ironcalc
 
@@ -111,7 +111,7 @@ class IronCalcFunction(Function):
         def calculate(*arguments: Any) -> Value | Array:
             if check:
                 check(*arguments)
-            return hand_over(name, *(arguments[:-1] if arguments[-1] is OMITTED else arguments))
+            return call_ironcalc(name, *(arguments[:-1] if arguments[-1] is OMITTED else arguments))
 
         super().__init__(name, calculate, repeats=repeats)
         self._parameters, self._skipped, self._returns = parameters, skipped or {}, returns

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from xlfuncs.cells.values import NUM, VALUE, Value
 from xlfuncs.workbook.functions.aggregate_inputs import separate
 from xlfuncs.workbook.functions.coercion import checked, to_number, to_value
-from xlfuncs.workbook.functions.ironcalc import hand_over, in_ironcalc
+from xlfuncs.workbook.functions.ironcalc import call_ironcalc, in_ironcalc
 from xlfuncs.workbook.functions.operands import OMITTED, Cells, Operand, Refused
 from xlfuncs.workbook.functions.registry import ArrayOrValue, Date, function
 from xlfuncs.workbook.functions.sampling_distributions import MOST_DOF
@@ -63,7 +63,7 @@ def convert(number: StrictNumber, from_unit: str, to_unit: str) -> float:
     if from_unit in _CELSIUS and to_unit in _CELSIUS:
         return number
     units = ("K" if unit in _CELSIUS else unit for unit in (from_unit, to_unit))
-    converted = to_number(hand_over("CONVERT", number + _FREEZING * (from_unit in _CELSIUS), *units))
+    converted = to_number(call_ironcalc("CONVERT", number + _FREEZING * (from_unit in _CELSIUS), *units))
     if to_unit not in _CELSIUS:
         return converted
     return round(converted - _FREEZING, _KELVIN_DECIMALS) + 0.0
@@ -83,10 +83,10 @@ def _of_complex_numbers(operands: Sequence[Operand], combine: Callable[[list[com
     suffixes = {cell[-1] for cell in cells if isinstance(cell, str) and cell.endswith(("i", "j"))}
     if len(suffixes) > 1:
         raise VALUE
-    parts = [[to_number(hand_over(part, cell)) for part in ("IMREAL", "IMAGINARY")] for cell in cells]
+    parts = [[to_number(call_ironcalc(part, cell)) for part in ("IMREAL", "IMAGINARY")] for cell in cells]
     if not cmath.isfinite(result := complex(combine([complex(*each) for each in parts]))):
         raise NUM
-    return to_value(hand_over("COMPLEX", result.real, result.imag, min(suffixes, default="i")))
+    return to_value(call_ironcalc("COMPLEX", result.real, result.imag, min(suffixes, default="i")))
 
 
 @function("IMSUM")

@@ -1,4 +1,4 @@
-"""Logical functions. The interpreter takes one branch of IF and its kin itself, and calls these for arrays."""
+"""Logical functions. The interpreter takes one branch of IF and the like itself, and calls these for arrays."""
 
 from xlfuncs.cells.values import NA, VALUE, Value
 from xlfuncs.errors import FormulaError

@@ -9,7 +9,7 @@ from xlfuncs.workbook.addresses import Area
 from xlfuncs.workbook.functions.coercion import checked
 from xlfuncs.workbook.functions.criteria import Equal, equal_or_pattern
 from xlfuncs.workbook.functions.lookup_index import CellTest, Index
-from xlfuncs.workbook.functions.lookup_search import bisect_line, cell_at, find, halve, nearest, searchable
+from xlfuncs.workbook.functions.lookup_search import binary_search, bisect_line, cell_at, find, nearest, searchable
 from xlfuncs.workbook.functions.operands import OMITTED, Cells, NotCalculated, Operand, Range
 from xlfuncs.workbook.functions.registry import RangeCells, RangeOrValue, function, parameter_for
 from xlfuncs.workbook.functions.text_regex import regex_test
@@ -49,9 +49,9 @@ class _Regex(CellTest):
 
 
 def _position(wanted: Value, line: Cells, order: float) -> int:
-    """Search as the older functions do: for an equal cell when `order` is 0, or else by halving. A blank seeks 0."""
+    """Search as MATCH does: for an equal cell when `order` is 0, or else by binary search. A blank seeks 0."""
     wanted, line = 0.0 if wanted is None else wanted, searchable(line)
-    at = halve(line, wanted, order > 0) if order else find(line, equal_or_pattern(wanted))
+    at = binary_search(line, wanted, order > 0) if order else find(line, equal_or_pattern(wanted))
     if at is None:
         raise NA
     return at

@@ -5,7 +5,7 @@ range is cut into blocks whose lengths are powers of two, each starting at a mul
 intervals, as in a segment tree). There are few of them, each has its own index, and none lies outside the range.
 """
 
-from xlfuncs.workbook.functions.lookup_index import tally
+from xlfuncs.workbook.functions.lookup_index import count_work
 from xlfuncs.workbook.functions.operands import Cells, Range
 
 SHORT = 32
@@ -19,7 +19,7 @@ def is_worth_reading_whole(cells: Range) -> bool:
     length = max(cells.height, cells.width)
     if not _CELLS_PER_SEARCH < length <= _WHOLE_COLUMN:
         return True
-    return tally(cells, "searches") * _CELLS_PER_SEARCH >= length
+    return count_work(cells, "searches") * _CELLS_PER_SEARCH >= length
 
 
 def blocks(origin: int, start: int, stop: int) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from itertools import accumulate, chain, compress, count
 from typing import Any, TypeAlias
 
 from xlfuncs.cells.values import ERRORS, Value
-from xlfuncs.workbook.functions.coercion import spelled_number
+from xlfuncs.workbook.functions.coercion import parse_number
 from xlfuncs.workbook.functions.operands import Array, Cells
 
 Key: TypeAlias = tuple[int, Any]
@@ -76,13 +76,13 @@ class Index:
         return sorted(key for key in self.places if key[0] != ERROR)
 
     @cached_property
-    def spellings(self) -> dict[float, list[Key]]:
-        """The texts that spell each number."""
-        spellings: dict[float, list[Key]] = {}
+    def numeric_texts(self) -> dict[float, list[Key]]:
+        """The texts that read as each number."""
+        numeric_texts: dict[float, list[Key]] = {}
         for key, places in self.places.items():
-            if isinstance(text := self.cells[places[0]], str) and (number := spelled_number(text)) is not None:
-                spellings.setdefault(number, []).append(key)
-        return spellings
+            if isinstance(text := self.cells[places[0]], str) and (number := parse_number(text)) is not None:
+                numeric_texts.setdefault(number, []).append(key)
+        return numeric_texts
 
     @cached_property
     def _joined_texts(self) -> tuple[str, list[int], list[Key]]:
@@ -117,7 +117,7 @@ def _loosely_folded(text: str) -> str:
     return text.lower().upper().replace("\u0307", "")
 
 
-def tally(cells: Cells, what: str, amount: int = 1) -> int:
+def count_work(cells: Cells, what: str, amount: int = 1) -> int:
     """Add to a count of the work done on some cells, and return it. It starts again when one of them changes."""
     memo = cells.memo
     total: int = memo.get(what, 0) + amount
@@ -136,4 +136,4 @@ def _new_index(array: Array) -> Index:
 def index_if_reused(array: Array) -> Index | None:
     """Return an array's index, or None at its first search. A scan is quicker for an array that is searched once."""
     found: Index | None = array.memo.get(_new_index)
-    return found or (index_of(array) if tally(array, "scans") > 1 else None)
+    return found or (index_of(array) if count_work(array, "scans") > 1 else None)

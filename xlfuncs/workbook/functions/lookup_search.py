@@ -1,4 +1,4 @@
-"""Searching one row or column: for the first cell that passes a test, by halving, or for the nearest value.
+"""Searching one row or column: for the first cell that passes a test, by binary search, or for the nearest value.
 
 A cell that is still to be calculated is read only when the search reaches it, since it may depend on the caller.
 """
@@ -9,10 +9,10 @@ from typing import Any
 from xlfuncs.cells.values import Value
 from xlfuncs.workbook.functions.criteria import Equal, OfKind, Unequal
 from xlfuncs.workbook.functions.lookup_blocks import SHORT, blocks, is_worth_reading_whole, stretch
-from xlfuncs.workbook.functions.lookup_index import CellTest, index_if_reused, index_of, sort_key, tally
+from xlfuncs.workbook.functions.lookup_index import CellTest, count_work, index_if_reused, index_of, sort_key
 from xlfuncs.workbook.functions.operands import Array, Cells, Range
 
-_HALVINGS = "binary searches"  # a key of an array's memo
+_BINARY_SEARCHES = "binary searches"  # a key of an array's memo
 
 
 def searchable(line: Cells) -> Cells:
@@ -68,8 +68,8 @@ def _first_in_array(line: Array, test: CellTest, start: int, stop: int) -> int |
         at = start + int(flags[start:].argmax())
         return at if flags[at] else None
     stored = _stored_part(line)
-    # The steps of one search by halving cover separate stretches, so they are no sign that the array is reused.
-    if (start == 0 or line.memo.get(_HALVINGS, 0) > 1) and (index := index_if_reused(stored)):
+    # The steps of one binary search cover separate stretches, so they are no sign that the array is reused.
+    if (start == 0 or line.memo.get(_BINARY_SEARCHES, 0) > 1) and (index := index_if_reused(stored)):
         return test.first_in(index, start)
     found = test.scan(stored.stored[start:stop])
     return None if found is None else start + found
@@ -96,13 +96,13 @@ def _equal_numbers(line: Array, test: CellTest) -> Any:
     return line.numbers == test.target
 
 
-def halve(line: Cells, wanted: Value, rising: bool) -> int | None:
+def binary_search(line: Cells, wanted: Value, rising: bool) -> int | None:
     """Return the last position in a sorted line that does not pass a value, by binary search.
 
     Like Excel, it steps over cells of other kinds, and does not check that the line is sorted.
     """
     if isinstance(line, Array):
-        tally(line, _HALVINGS)
+        count_work(line, _BINARY_SEARCHES)
     target, of_kind = sort_key(wanted), OfKind(wanted)
     low, high, found = 0, line.height * line.width - 1, None
     while low <= high:
@@ -127,7 +127,7 @@ def halve(line: Cells, wanted: Value, rising: bool) -> int | None:
 def bisect_line(line: Cells, wanted: Value, rising: bool, side: int) -> int | None:
     """Search as XMATCH's binary modes do. Failing an equal cell, a `side` of 1 or -1 takes a larger or smaller one.
 
-    Unlike `halve`, it compares cells of every kind by the order of a sort, in which blanks come last either way.
+    Unlike `binary_search`, it compares cells of every kind in sort order, in which blanks come last either way.
     """
     target, length = sort_key(wanted), line.height * line.width
     low, high = 0, length - 1

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from xlfuncs.cells.values import VALUE, Value
-from xlfuncs.workbook.functions.coercion import checked, spelled_number, to_text
+from xlfuncs.workbook.functions.coercion import checked, parse_number, to_text
 from xlfuncs.workbook.functions.comparison import COMPARISONS
 from xlfuncs.workbook.functions.date_format import is_time_code, moment_writer
 from xlfuncs.workbook.functions.number_format_tokens import PADDING, Tokens, literal, sections_of
@@ -35,7 +35,7 @@ def formatted(value: Value, code: str) -> str:
     cell = checked(value)
     if len(code) > _LONGEST_FORMAT:
         raise VALUE
-    if isinstance(cell, str) and (number := spelled_number(cell)) is not None:
+    if isinstance(cell, str) and (number := parse_number(cell)) is not None:
         cell = number
     if isinstance(cell, str | bool):
         sections = sections_of(code)
@@ -89,7 +89,7 @@ def _number_sections(code: str) -> list[_Section]:
 
 def _condition(token: str) -> Callable[[float], bool]:
     limit = token[1:-1].lstrip("<>=")
-    test, bound = COMPARISONS.get(token[1:-1].removesuffix(limit)), spelled_number(limit)
+    test, bound = COMPARISONS.get(token[1:-1].removesuffix(limit)), parse_number(limit)
     if test is None or bound is None:
         raise VALUE
     return lambda number: test(number, bound)

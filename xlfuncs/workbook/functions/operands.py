@@ -1,4 +1,4 @@
-"""What a part of a formula can come to, besides one value: an array, a range, several ranges or a LAMBDA."""
+"""What a part of a formula can give, besides one value: an array, a range, several ranges or a LAMBDA."""
 
 from collections.abc import Callable, Hashable, Sequence
 from enum import Enum

@@ -126,7 +126,7 @@ def _converted(cells: Packed, convert: Callable[[Any], Value]) -> Packed:
     values, codes, table = cells.with_truths_coded()
     if codes is None:
         return Packed(values)
-    answers = [0.0, *(attempted(convert, cell) for cell in table[1:])]
+    answers = [0.0, *(_value_or_error(convert, cell) for cell in table[1:])]
     numbers = np.array([answer if type(answer) is float else 0.0 for answer in answers])
     values = np.where(codes, numbers[codes], values)
     kept: dict[Value, int] = {}
@@ -134,7 +134,7 @@ def _converted(cells: Packed, convert: Callable[[Any], Value]) -> Packed:
     return Packed(values, np.array(new_codes, np.int32)[codes], (None, *kept)) if kept else Packed(values)
 
 
-def attempted(convert: Callable[[Any], Value], cell: Value) -> Value:
+def _value_or_error(convert: Callable[[Any], Value], cell: Value) -> Value:
     try:
         return convert(cell)
     except FormulaError as error:

@@ -10,7 +10,7 @@ from xlfuncs.workbook.functions.operands import Array, Cells, Context, NotCalcul
 from xlfuncs.workbook.functions.registry import ArrayOrValue, RangeOrValue, function
 
 _KEPT_NUMBERINGS = 8  # Formulas that are filled down share ROW($A$1:$A$9000), but one of a whole column takes 32 MB.
-_NOT_GIVEN = -(2**63) + 1  # INDEX(A1:C3,2) and INDEX(A1:C3,2,) differ. No cell's number converts to this odd one.
+_NOT_GIVEN = -(2**63) + 1  # INDEX(A1:C3,2) and INDEX(A1:C3,2,) differ. No float converts to this integer.
 
 
 @function("INDEX")

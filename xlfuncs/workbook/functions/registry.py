@@ -31,7 +31,7 @@ RangeOrValue: TypeAlias = Annotated[Operand, "range"]
 ArrayOrValue: TypeAlias = Annotated[Operand, "array"]
 """The same, but a formula there always works on whole arrays."""
 Branch: TypeAlias = Annotated[Operand, "branch"]
-"""What IF and its kin choose between. A reference stays one, unless the choice is made for each cell of an array."""
+"""What IF and the like choose between. A reference stays one, unless the choice is made for each cell of an array."""
 
 
 class Takes(Enum):
@@ -44,7 +44,7 @@ class Takes(Enum):
 
 
 class Form(IntEnum):
-    """The most that a part of a formula may come to. Each form takes in those before it."""
+    """The widest kind of result that a part of a formula can have. Each form includes those before it."""
 
     VALUE = 0
     CELL = 1  # a reference to one cell

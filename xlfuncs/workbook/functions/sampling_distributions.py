@@ -96,7 +96,7 @@ def f_quantile(probability: float, numerator: float, denominator: float) -> floa
 
 @function("F.INV.RT", "FINV")
 def f_critical_value(probability: float, numerator: float, denominator: float) -> float:
-    """The reciprocal of an F ratio has the degrees of freedom swapped, which turns a right tail into a left one."""
+    """Return the right-tail quantile, as the reciprocal of the left-tail one with the degrees of freedom swapped."""
     if probability == 0:
         raise NUM
     return 1 / f_quantile(probability, denominator, numerator)

@@ -1,6 +1,6 @@
 """Functions that cut, search and change one text. The registry refuses any result that is too long for a cell.
 
-LENB and its kin count bytes only on a computer set to Chinese, Japanese or Korean. Elsewhere, and here, they do not.
+LENB and the like count bytes only on a computer set to Chinese, Japanese or Korean. Elsewhere, and here, they do not.
 """
 
 import re

@@ -37,7 +37,7 @@ _CENTURY_TURNS_AT = 30  # Excel reads the year 29 as 2029, and 30 as 1930.
 
 @lru_cache(maxsize=65_536)
 def number_in(text: str) -> float | None:
-    """Return the number, amount, percentage, date or time that a text spells. Dates count from 1900."""
+    """Return the number, amount, percentage, date or time in a text. Dates count from 1900."""
     if len(text) > _LONGEST or not any(map(str.isdigit, text)):
         return None
     if len(text) <= _DIGITS_KEPT and text.isascii() and text.replace(".", "", 1).isdigit():

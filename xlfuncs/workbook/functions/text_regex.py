@@ -9,7 +9,7 @@ import re
 from xlfuncs.cells.values import VALUE, Value
 from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.functions.coercion import to_text
-from xlfuncs.workbook.functions.ironcalc import hand_over
+from xlfuncs.workbook.functions.ironcalc import call_ironcalc
 from xlfuncs.workbook.functions.operands import Array, NotCalculated, Refused
 from xlfuncs.workbook.functions.registry import function
 from xlfuncs.workbook.functions.text_joining import Flag
@@ -18,7 +18,7 @@ _MOST_WORK = 50_000_000  # Each character may be replaced, and the whole result 
 
 
 def _matched(name: str, text: str, pattern: str, any_case: bool, *more: Value | int) -> Value | Array:
-    found = hand_over(name, text, "(?i)" + pattern if any_case else pattern, *more)
+    found = call_ironcalc(name, text, "(?i)" + pattern if any_case else pattern, *more)
     if isinstance(found, FormulaError) and found.code == VALUE.code:
         raise NotCalculated(f'{name} cannot use "{pattern}". Check it, and use no lookaround or backreference')
     return found

@@ -18,7 +18,7 @@ class Index(NamedTuple):
     def at(self, own: int, last: int) -> int:
         return (own + self.number - 1) % last + 1 if self.moves else self.number
 
-    def spelled(self, axis: str) -> str:
+    def template_text(self, axis: str) -> str:
         """Return text for a Template, where axis is R or C."""
         if self.moves:
             return f"\0{axis}{self.number}\0"

@@ -21,10 +21,10 @@ from xlfuncs.workbook.parser.atrisk_draws import (
     ZERO,
     Properties,
     distribution_of,
-    excels,
+    excel_call,
     has_draw,
+    mapped_call,
     name_and_static,
-    ours,
     reshaped,
     uncertain,
 )
@@ -50,7 +50,7 @@ class Statistic(Call):
 
 
 class Refused(Call):
-    pass
+    """Stands for a call that is not supported. Its name is the reason."""
 
 
 _TRUNCATIONS = ("TRUNCATE", "TRUNCATE2", "TRUNCATEP")
@@ -71,13 +71,13 @@ _TWO_LOGNORMALS = (
 
 
 def rewritten(tree: Node, model: Model, place: Place | None = None) -> Node:
-    """Return a formula with ours in place of each Risk function. With RiskCompound, it holds at `place` alone."""
+    """Return a formula with each Risk function replaced. With RiskCompound, it is valid only at `place`."""
     if not any(map(_risk_name, nodes(tree))):
         return tree
     rewriter = _Rewriter(model, place)
     tree = rewriter.node(tree)
     for name in rewriter.outputs:
-        tree = ours("OUTCOME", tree, name)
+        tree = mapped_call("OUTCOME", tree, name)
     return tree
 
 
@@ -98,7 +98,7 @@ def _bare(node: Node) -> Node:
     return children(node)[0] if is_single and _risk_name(children(node)[0]) else node
 
 
-def _spelled(node: Call) -> str:
+def _as_typed(node: Call) -> str:
     return node.name.rpartition(".")[2]
 
 
@@ -125,11 +125,11 @@ class _Rewriter:
         if name in STATISTICS:
             return self.statistic(name, node)
         if name in _PROPERTIES:
-            return _refused(f"{_spelled(node)} belongs among the arguments of a distribution, such as RiskNormal")
+            return _refused(f"{_as_typed(node)} belongs among the arguments of a distribution, such as RiskNormal")
         return _unsupported(node)
 
     def output(self, node: Call) -> Node:
-        """Its arguments are a name, and then the name of a range of outputs and a place in it."""
+        """Record the name of a RiskOutput, and return 0. It takes a name, or a range's name and a position in it."""
         plain = [self.node(each) for each in node.arguments if _risk_name(each) not in (*_DESCRIPTIONS, "NAME")]
         if refusal := next((each for each in plain if isinstance(each, Refused)), None):
             return refusal
@@ -140,21 +140,21 @@ class _Rewriter:
     def simtable(self, node: Call) -> Node:
         plain = [self.node(each) for each in node.arguments if _risk_name(each) not in (*_DESCRIPTIONS, "NAME")]
         if len(plain) != 1 or isinstance(plain[0], Refused):
-            return _refused(f"{_spelled(node)} is supported with one list, and no property but its name")
+            return _refused(f"{_as_typed(node)} is supported with one list, and no property but its name")
         names = [self.node(name) for each in node.arguments if _risk_name(each) == "NAME" for name in children(each)]
-        return ours("CHOICE", plain[0], *names[:1])
+        return mapped_call("CHOICE", plain[0], *names[:1])
 
     def statistic(self, name: str, node: Call) -> Node:
         count = STATISTICS[name]
         given, rest = node.arguments[:count], node.arguments[count:]
         if len(given) < count or SKIPPED in given:
-            return _refused(f"{_spelled(node)} needs a cell{' and a number' * (count - 1)}")
+            return _refused(f"{_as_typed(node)} needs a cell{' and a number' * (count - 1)}")
         if not {SKIPPED, ONE}.issuperset(rest) or any(_risk_name(part) for part in nodes(given[0])):
-            return _refused(f"{_spelled(node)} is supported for all the trials of a cell in one simulation only")
+            return _refused(f"{_as_typed(node)} is supported for all the trials of a cell in one simulation only")
         number = self.node(given[1]) if count > 1 else ZERO
         if refusal := next((part for part in nodes(number) if isinstance(part, Refused)), None):
             return refusal  # The number stands in a branch that is never taken, which would hide it.
-        statistic = Statistic(None, "IF", (Constant("TRUE"), excels("NA"), number))
+        statistic = Statistic(None, "IF", (Constant("TRUE"), excel_call("NA"), number))
         statistic.measure, statistic.cell = name, given[0]
         return statistic
 
@@ -176,9 +176,9 @@ class _Rewriter:
         while given and given[-1] == SKIPPED:
             given.pop()
         if sum(kind in properties for kind in _TRUNCATIONS) > 1:
-            return _refused(f"{_spelled(node)} is truncated in two ways. Keep one")
+            return _refused(f"{_as_typed(node)} is truncated in two ways. Keep one")
         if "TRUNCATEP" in properties and has_draw(*given, *properties["TRUNCATEP"]):
-            return _refused(f"{_spelled(node)} has RiskTruncateP and a draw inside. Give that draw a cell of its own")
+            return _refused(f"{_as_typed(node)} has RiskTruncateP and a draw inside. Give that draw a cell of its own")
         if name == "MAKEINPUT":
             if len(given) != 1 or properties.keys() - {"NAME"}:
                 return _refused("RiskMakeInput is supported with one formula, and no property that changes its value")
@@ -187,13 +187,13 @@ class _Rewriter:
             return self.compound(given, properties)
         if len(given) != len(PARAMETERS[name]) or SKIPPED in given:
             count = len(given) - given.count(SKIPPED)
-            return _refused(f"{_spelled(node)} takes {', '.join(PARAMETERS[name])}, but was given {count}")
+            return _refused(f"{_as_typed(node)} takes {', '.join(PARAMETERS[name])}, but was given {count}")
         if name in ("DISCRETE", "DUNIFORM") and has_draw(given[-1]):
-            return _refused(f"{_spelled(node)} has a draw inside its list. Give that draw a cell of its own")
+            return _refused(f"{_as_typed(node)} has a draw inside its list. Give that draw a cell of its own")
         return uncertain(name, given, properties)
 
     def compound(self, given: list[Node], properties: Properties) -> Node:
-        """A count that is no plain draw of whole numbers is calculated in each trial, so others may share it."""
+        """Rewrite RiskCompound. A count that is not a plain draw of whole numbers is calculated in each trial."""
         if len(given) != 2 or SKIPPED in given or "CORRMAT" in properties:
             return _refused(
                 "RiskCompound is supported with a count and a size, and no deductible, limit or RiskCorrmat"
@@ -205,10 +205,10 @@ class _Rewriter:
             )
         drawn = distribution_of(count) if type(count) is Mapped else None
         is_whole = isinstance(drawn, Call) and drawn.name in ("DIST_POISSON", "DIST_BINOMIAL", "DIST_INTEGERS")
-        total = ours("DIST_COMPOUND", drawn if drawn and is_whole else excels("INT", count), size)
+        total = mapped_call("DIST_COMPOUND", drawn if drawn and is_whole else excel_call("INT", count), size)
         if "TRUNCATEP" in properties and has_draw(total):
             return _refused("RiskCompound has RiskTruncateP and a draw inside. Give that draw a cell of its own")
-        return ours("UNCERTAIN", reshaped(total, properties), *name_and_static(properties))
+        return mapped_call("UNCERTAIN", reshaped(total, properties), *name_and_static(properties))
 
     def size(self, node: Node) -> Node | None:
         """Return the distribution of a size. A cell's value would be one draw, so its formula is taken instead."""
@@ -226,7 +226,7 @@ class _Rewriter:
         return None if found is None or has_draw(found) else found
 
     def may_be_xlrisk(self, node: Call) -> bool:
-        """XLRisk is written in VBA, so its calls never have the prefix of a compiled add-in."""
+        """Tell whether a call may be XLRisk's. That add-in is VBA, so its calls never have the prefix _xll."""
         is_linked = node.sheet is not None  # as in XLRisk.xlam!RiskLogNorm
         return (is_linked or "XLRISK" in self.model.sheet_numbers) and not node.name.upper().startswith("_XLL.")
 
@@ -236,4 +236,4 @@ def _refused(reason: str) -> Refused:
 
 
 def _unsupported(node: Call) -> Refused:
-    return _refused(f"{_spelled(node)} is not among the @RISK functions that xlfuncs supports. Use UNCERTAIN instead")
+    return _refused(f"{_as_typed(node)} is not among the @RISK functions that xlfuncs supports. Use UNCERTAIN instead")

@@ -12,7 +12,7 @@ Properties = dict[str, tuple[Node, ...]]
 
 
 class Mapped(Call):
-    """A call of our formula that stands for one of theirs, so its cell is no array formula and needs no add-in."""
+    """A call of our formula that replaces one of @RISK's. Its cell is not an array formula and needs no add-in."""
 
 
 class Correlated(Mapped):
@@ -23,11 +23,11 @@ class _MaybeCertain(Call):
     """IF(it has no spread, its one value, the draw)."""
 
 
-def ours(name: str, *arguments: Node) -> Mapped:
+def mapped_call(name: str, *arguments: Node) -> Mapped:
     return Mapped(None, name, arguments)
 
 
-def excels(name: str, *arguments: Node) -> Call:
+def excel_call(name: str, *arguments: Node) -> Call:
     return Call(None, name, arguments)
 
 
@@ -36,9 +36,11 @@ def _binary(left: Node, sign: str, right: Node) -> Node:
 
 
 def _discrete(values: Node, listed: Node, weights: Node, total: str) -> Node:
-    """The weights may be in any units, negative ones stay negative, and an empty row stays empty."""
-    shares = _binary(weights, "/", excels("ABS", excels(total, listed)))
-    return ours("DIST_DISCRETE", values, excels("IF", excels("ISNUMBER", listed), shares, Constant('""')))
+    """Return a DIST_DISCRETE with its weights scaled to 1. Negative weights stay negative, and empty rows empty."""
+    shares = _binary(weights, "/", excel_call("ABS", excel_call(total, listed)))
+    return mapped_call(
+        "DIST_DISCRETE", values, excel_call("IF", excel_call("ISNUMBER", listed), shares, Constant('""'))
+    )
 
 
 def _percent(node: Node) -> Node:
@@ -46,37 +48,41 @@ def _percent(node: Node) -> Node:
 
 
 DISTRIBUTIONS: dict[str, Callable[..., Node]] = {
-    "NORMAL": lambda mean, sd: ours("DIST_NORMAL", mean, sd),
-    "LOGNORM": lambda mean, sd: ours("DIST_LOGNORMAL", mean, sd),
-    "LOGNORM2": lambda mean, sd: ours("DIST_FROM_LOGS", mean, sd),
-    "PERT": lambda minimum, likely, maximum: ours("DIST_PERT", minimum, likely, maximum),
-    "TRIANG": lambda minimum, likely, maximum: ours("DIST_TRIANGULAR", minimum, likely, maximum),
-    "TRIGEN": lambda low, likely, high, low_percent, high_percent: ours(
+    "NORMAL": lambda mean, sd: mapped_call("DIST_NORMAL", mean, sd),
+    "LOGNORM": lambda mean, sd: mapped_call("DIST_LOGNORMAL", mean, sd),
+    "LOGNORM2": lambda mean, sd: mapped_call("DIST_FROM_LOGS", mean, sd),
+    "PERT": lambda minimum, likely, maximum: mapped_call("DIST_PERT", minimum, likely, maximum),
+    "TRIANG": lambda minimum, likely, maximum: mapped_call("DIST_TRIANGULAR", minimum, likely, maximum),
+    "TRIGEN": lambda low, likely, high, low_percent, high_percent: mapped_call(
         "DIST_TRIGEN", low, likely, high, _percent(low_percent), _percent(high_percent)
     ),
-    "UNIFORM": lambda minimum, maximum: ours("DIST_UNIFORM", minimum, maximum),
-    "INTUNIFORM": lambda minimum, maximum: ours("DIST_INTEGERS", minimum, maximum),
+    "UNIFORM": lambda minimum, maximum: mapped_call("DIST_UNIFORM", minimum, maximum),
+    "INTUNIFORM": lambda minimum, maximum: mapped_call("DIST_INTEGERS", minimum, maximum),
     "DUNIFORM": lambda values: _discrete(values, values, ONE, "COUNT"),
     "DISCRETE": lambda values, weights: _discrete(values, weights, weights, "SUM"),
-    "BERNOULLI": lambda probability: ours("DIST_BINOMIAL", ONE, probability),
-    "BINOMIAL": lambda trials, probability: ours("DIST_BINOMIAL", trials, probability),
-    "POISSON": lambda mean: ours("DIST_POISSON", mean),
-    "GAMMA": lambda shape, scale: ours("DIST_GAMMA", shape, scale),
-    "EXPON": lambda mean: ours("DIST_GAMMA", ONE, mean),
-    "BETA": lambda alpha, beta: ours("DIST_BETA", alpha, beta),
-    "BETAGENERAL": lambda alpha, beta, minimum, maximum: ours("DIST_BETA", alpha, beta, minimum, maximum),
-    "STUDENT": lambda df: ours("DIST_T", ZERO, ONE, df),
-    "WEIBULL": lambda shape, scale: ours("DIST_WEIBULL", shape, scale),
-    "LOGLOGISTIC": lambda location, scale, shape: ours("DIST_SHIFT", ours("DIST_LOGLOGISTIC", shape, scale), location),
-    "CUMUL": lambda minimum, maximum, values, probabilities: ours(
+    "BERNOULLI": lambda probability: mapped_call("DIST_BINOMIAL", ONE, probability),
+    "BINOMIAL": lambda trials, probability: mapped_call("DIST_BINOMIAL", trials, probability),
+    "POISSON": lambda mean: mapped_call("DIST_POISSON", mean),
+    "GAMMA": lambda shape, scale: mapped_call("DIST_GAMMA", shape, scale),
+    "EXPON": lambda mean: mapped_call("DIST_GAMMA", ONE, mean),
+    "BETA": lambda alpha, beta: mapped_call("DIST_BETA", alpha, beta),
+    "BETAGENERAL": lambda alpha, beta, minimum, maximum: mapped_call("DIST_BETA", alpha, beta, minimum, maximum),
+    "STUDENT": lambda df: mapped_call("DIST_T", ZERO, ONE, df),
+    "WEIBULL": lambda shape, scale: mapped_call("DIST_WEIBULL", shape, scale),
+    "LOGLOGISTIC": lambda location, scale, shape: mapped_call(
+        "DIST_SHIFT", mapped_call("DIST_LOGLOGISTIC", shape, scale), location
+    ),
+    "CUMUL": lambda minimum, maximum, values, probabilities: mapped_call(
         "DIST_FROM_CUMULATIVE", minimum, maximum, values, probabilities
     ),
-    "GENERAL": lambda minimum, maximum, values, heights: ours("DIST_FROM_DENSITY", minimum, maximum, values, heights),
+    "GENERAL": lambda minimum, maximum, values, heights: mapped_call(
+        "DIST_FROM_DENSITY", minimum, maximum, values, heights
+    ),
 }
 PARAMETERS = {name: list(signature(build).parameters) for name, build in DISTRIBUTIONS.items()}
 
-_SEPARATE = ("INTUNIFORM", "BERNOULLI", "BINOMIAL", "POISSON", "DISCRETE", "DUNIFORM")
-"""At rest these show the outcome that is nearest to their mean."""
+_DISCRETE = ("INTUNIFORM", "BERNOULLI", "BINOMIAL", "POISSON", "DISCRETE", "DUNIFORM")
+"""In the base case these show the outcome that is nearest to their mean."""
 
 
 def has_draw(*trees: Node) -> bool:
@@ -88,7 +94,7 @@ def distribution_of(node: Node) -> Node | None:
     if type(node) is Mapped and node.name == "UNCERTAIN":
         return node.arguments[0]
     if isinstance(node, _MaybeCertain) and (drawn := distribution_of(node.arguments[2])):
-        return excels("IF", *node.arguments[:2], drawn)
+        return excel_call("IF", *node.arguments[:2], drawn)
     return None
 
 
@@ -97,33 +103,33 @@ def name_and_static(properties: Properties, otherwise: tuple[Node, ...] = ()) ->
 
 
 def _truncated(distribution: Node, limits: tuple[Node, ...]) -> Node:
-    return distribution if {SKIPPED}.issuperset(limits) else ours("DIST_TRUNCATE", distribution, *limits)
+    return distribution if {SKIPPED}.issuperset(limits) else mapped_call("DIST_TRUNCATE", distribution, *limits)
 
 
 def _at_percentile(distribution: Node, p: Node, end: Node) -> Node:
     """Return a limit of RiskTruncateP. A blank is no limit, and nor is its `end` of the scale, 0 or 1."""
     if p == SKIPPED:
         return p
-    is_open = excels("OR", _binary(p, "=", Constant('""')), _binary(p, "=", end))
-    return excels("IF", is_open, Constant('""'), ours("DIST_PERCENTILE", distribution, p))
+    is_open = excel_call("OR", _binary(p, "=", Constant('""')), _binary(p, "=", end))
+    return excel_call("IF", is_open, Constant('""'), mapped_call("DIST_PERCENTILE", distribution, p))
 
 
 def reshaped(distribution: Node, properties: Properties) -> Node:
-    """RiskTruncate acts before a shift, and RiskTruncate2 after it."""
+    """Return a distribution truncated and shifted. RiskTruncate acts before the shift, and RiskTruncate2 after it."""
     ends = zip(properties.get("TRUNCATEP", ()), (ZERO, ONE), strict=False)
     limits = properties.get("TRUNCATE") or tuple(_at_percentile(distribution, *end) for end in ends)
     distribution = _truncated(distribution, limits)
     if shift := properties.get("SHIFT"):
-        distribution = ours("DIST_SHIFT", distribution, *shift)
+        distribution = mapped_call("DIST_SHIFT", distribution, *shift)
     return _truncated(distribution, properties.get("TRUNCATE2", ()))
 
 
 def uncertain(name: str, given: list[Node], properties: Properties) -> Node:
     distribution = reshaped(DISTRIBUTIONS[name](*given), properties)
-    static = (Constant('"nearest"'),) if name in _SEPARATE else ()
+    static = (Constant('"nearest"'),) if name in _DISCRETE else ()
 
     def draw_from(source: Node) -> Node:
-        draw = ours("UNCERTAIN", source, *name_and_static(properties, static))
+        draw = mapped_call("UNCERTAIN", source, *name_and_static(properties, static))
         if tie := properties.get("CORRMAT"):
             draw = Correlated(*draw)
             draw.tie = tie
@@ -136,13 +142,16 @@ def uncertain(name: str, given: list[Node], properties: Properties) -> Node:
         limits = zip((">=", "<="), properties.get(kind, ()), strict=False)
         tests += [_binary(limited, sign, end) for sign, end in limits if end != SKIPPED]
     is_certain = reduce(lambda so_far, more: _binary(so_far, "*", more), tests)
-    if "STATIC" in properties:  # A certain value stays a draw, since it shows another value at rest.
-        return draw_from(excels("IF", is_certain, ours("DIST_DISCRETE", value, ONE), distribution))
+    if "STATIC" in properties:  # A certain value stays a draw, since it shows another in the base case.
+        return draw_from(excel_call("IF", is_certain, mapped_call("DIST_DISCRETE", value, ONE), distribution))
     return _MaybeCertain(None, "IF", (is_certain, value, draw_from(distribution)))
 
 
 def _no_spread(name: str, given: list[Node]) -> list[Node]:
-    """Return the tests of a draw that can only be its first argument, which @RISK allows, unless it cannot be."""
+    """Return the conditions under which a draw has no spread, or none if it always has some.
+
+    @RISK allows such a draw, and gives its first argument.
+    """
     others: list[Node]
     if name in ("NORMAL", "LOGNORM"):
         first, others = given[1], [ZERO]

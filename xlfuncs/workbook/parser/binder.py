@@ -55,7 +55,7 @@ class Binder:
     def bind(
         self, tree: ast.Node, place: Place, is_array: bool, variables: Sequence[tuple[str, Form]] = ()
     ) -> BoundFormula:
-        """Bind a cell's whole formula. One that calls ours is an array formula, so that it can spill.
+        """Bind a cell's whole formula. One that calls a UDF is an array formula, so that it can spill.
 
         A call through a link to the add-in is the exception. Excel wrote that one, and marks it itself if it spills.
         `variables` are in scope from the start, each with its name and its form.
@@ -88,7 +88,7 @@ class Binder:
 
 
 def unreadable(error: Exception, is_array: bool) -> BoundFormula:
-    """Return what stands for a formula that cannot be parsed. Nothing tells what it reads, as with a macro."""
+    """Return what stands for a formula that cannot be parsed. Like a macro, it may read any cell."""
     if isinstance(error, RecursionError):
         error = PastLimit("it nests too deeply. Split it")
     failure = Refused if isinstance(error, PastLimit) else MacroCall
@@ -272,11 +272,11 @@ class _Binding:
         if callee := (None if node.sheet else self.variable(name)) or self.own_lambda(node):
             return LambdaCall((callee, *self.operands(arguments)), Form.ANY)
         is_macro = node.sheet is None and name in self.model.macros
-        if not is_macro and (ours := udf_names.our_formula(node.sheet, node.name, self.model.links)):
+        if not is_macro and (udf_name := udf_names.our_formula(node.sheet, node.name, self.model.links)):
             self.calls_udf = True
             self.calls_through_link |= node.sheet is not None
-            number = self.next_udf_number(ours)
-            return UdfCall(tuple([self.value(each, True) for each in arguments]), Form.ARRAY, ours, number)
+            number = self.next_udf_number(udf_name)
+            return UdfCall(tuple([self.value(each, True) for each in arguments]), Form.ARRAY, udf_name, number)
         failure = NotCalculated if node.name.upper().startswith(_SEE_ONLY_ARGUMENTS) else MacroCall
         name = udf_names.without_host_prefix(name)
         reason = f"{name} is not a function that xlfuncs knows"

@@ -1,6 +1,6 @@
 """The bound tree: a formula with its names, tables and functions resolved, which both back ends calculate.
 
-Each node has a `form`, the most that it may come to. Every step from a reference to its values is a node of its own.
+A node's `form` is the widest kind of result that it can have. Each step from a reference to its values is a node.
 A defined name's formula is shared by all that use it, and a LAMBDA's may contain itself, so walk a tree with `walk`.
 """
 
@@ -82,7 +82,7 @@ class Binary(Bound):
     left: Bound
     right: Bound
     form: Form
-    snaps: bool = False  # It is a formula's last + or -, which gives 0 where its terms all but cancel.
+    snaps: bool = False  # It is a formula's last + or -, which gives 0 where its terms nearly cancel.
 
     @property
     def parts(self) -> tuple[Bound, ...]:

@@ -1,7 +1,7 @@
 """Formulas that differ only in their references and constants, as =A1*2 and =C9*1.5 do.
 
 They share an outline: the formula with a variable in place of each of those. An outline is parsed, bound and compiled
-once, as a prepared statement is in SQL, which takes far longer than cutting a formula's text into its pieces does.
+once, like a prepared statement in SQL. Each formula then only has its text split, which is far quicker.
 """
 
 import re

@@ -68,7 +68,7 @@ def moved(text: str, origin: Position, position: Position) -> str:
 
 @lru_cache(2**14)
 def _edge(number: int, moves: bool, is_row: bool) -> tuple[Index, str]:
-    return (index := Index(number, moves)), index.spelled("R" if is_row else "C")
+    return (index := Index(number, moves)), index.template_text("R" if is_row else "C")
 
 
 class _Parser:
@@ -108,16 +108,16 @@ class _Parser:
         """Return a span and its text for a Template, or None for what only looks like a cell, such as YTD2027."""
         rows: list[Index] = []
         columns: list[Index] = []
-        spelled = ""
+        template_text = ""
         for colon, pinned, letters, digits in _EDGE_IN_SPAN.findall(text):
             number = int(digits) if digits else column_number(letters)
             if not 0 < number <= (LAST_ROW if digits else LAST_COLUMN):
                 return None
             index, hole = _edge(number if pinned else number - self.origin[not digits], not pinned, bool(digits))
             (rows if digits else columns).append(index)
-            spelled += colon + hole
+            template_text += colon + hole
         rows, columns = rows or [Index(1), Index(LAST_ROW)], columns or [Index(1), Index(LAST_COLUMN)]
-        return Span(rows[0], columns[0], rows[-1], columns[-1]), spelled
+        return Span(rows[0], columns[0], rows[-1], columns[-1]), template_text
 
     def expect(self, wanted: str) -> None:
         if (token := self.tokens.pop()) != wanted:

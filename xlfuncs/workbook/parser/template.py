@@ -12,17 +12,17 @@ class Template:
 
     __slots__ = ("_holes", "_start")
 
-    def __init__(self, spelled: str) -> None:
-        self._start, *pieces = spelled.split("\0")
+    def __init__(self, formula: str) -> None:
+        self._start, *pieces = formula.split("\0")
         pairs = zip(pieces[::2], pieces[1::2], strict=True)
         # For each hole: whether it is a row's, how far it lies from the formula's own, and the text that follows it.
         self._holes = [(hole[0] == "R", int(hole[1:]) - 1, text) for hole, text in pairs]
 
     def at(self, row: int, column: int) -> str:
-        spelled = self._start
+        formula = self._start
         for is_row, step, text in self._holes:
-            spelled += (_row_text(row + step) if is_row else _column_text(column + step)) + text
-        return spelled
+            formula += (_row_text(row + step) if is_row else _column_text(column + step)) + text
+        return formula
 
     def at_each(self, positions: Sequence[Position]) -> Iterator[str]:
         """Return the text in each of many cells, far faster than `at` would."""

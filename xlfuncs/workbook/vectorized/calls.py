@@ -12,9 +12,9 @@ from xlfuncs.workbook.functions.registry import Form, Function, Takes
 from xlfuncs.workbook.functions.subtotals import OF_AGGREGATE, OF_REFERENCES
 from xlfuncs.workbook.vectorized.lambda_helpers import LAMBDA_HELPERS, unrolled
 from xlfuncs.workbook.vectorized.operations import Call, Gather, NeedsRecalculation, WithoutErrors
-from xlfuncs.workbook.vectorized.ranges import Moves, Ranges
+from xlfuncs.workbook.vectorized.ranges import DependsOnInput, Ranges
 from xlfuncs.workbook.vectorized.steps import Step, Term
-from xlfuncs.workbook.vectorized.symbols import MOVING, Chosen, Lowering, Picked, Symbol, as_symbol
+from xlfuncs.workbook.vectorized.symbols import VARYING_SYMBOLS, Chosen, Lowering, Picked, Symbol, as_symbol
 
 _TOTALS = frozenset(
     """SUM AVERAGE AVERAGEA COUNT COUNTA MAX MAXA MIN MINA PRODUCT MEDIAN SUMSQ AND OR XOR STDEV STDEVA STDEVP STDEVPA
@@ -55,15 +55,15 @@ class Calls:
             name == "SUM"
             and len(given) == 1
             and type(first) is Range
-            and self._ranges.may_move(first.sheet, first.area)
+            and self._ranges.may_vary(first.sheet, first.area)
         ):
             return as_symbol(self._ranges.total(first.sheet, first.area, self.place))
         if name in _AMOUNTS_AT:
             return self._conditional_total(function, list(given))
-        if MOVING.isdisjoint(map(type, given)):
+        if VARYING_SYMBOLS.isdisjoint(map(type, given)):
             try:
                 return self._scalar(function, given)
-            except Moves:
+            except DependsOnInput:
                 pass
         if name in ("SUBTOTAL", "AGGREGATE"):
             return self._subtotal(function, given)
@@ -105,14 +105,14 @@ class Calls:
         return Picked(step, name == "INDEX") if picks else as_symbol(step)
 
     def _conditional_total(self, function: Function, given: list[Symbol]) -> Symbol:
-        """Compile SUMIFS or its kin. It needs only the amounts that meet its criteria, so the others close no cycle."""
+        """Compile a conditional total. It reads only the amounts that meet its criteria, so others close no cycle."""
         at, tested = _AMOUNTS_AT[function.name], given[0]
         amounts = given[at] if at < len(given) else None
         if at and type(amounts) is Range and type(tested) is Range:
             # Excel reads on from the first of SUMIF's amounts, in the shape of the tested range.
             area = WHOLE_SHEET.overlap(Area.sized(*amounts.area[:2], *tested.shape)) or amounts.area
             amounts = given[at] = Range(self._ranges, amounts.sheet, area)
-        if not MOVING.isdisjoint(map(type, given)):
+        if not VARYING_SYMBOLS.isdisjoint(map(type, given)):
             return self._step(function, given)
         try:
             if type(amounts) is Range and self._may_close_cycle(amounts):
@@ -121,7 +121,7 @@ class Calls:
                 terms = [cells if n == at else self._argument(function, n, each) for n, each in enumerate(given)]
                 return as_symbol(self._lowering.step(_call(function.name), *terms))
             return self._scalar(function, given)
-        except Moves:
+        except DependsOnInput:
             return self._step(function, given)
 
     def _argument(self, function: Function, position: int, symbol: Symbol) -> Term:

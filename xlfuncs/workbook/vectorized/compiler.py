@@ -23,7 +23,7 @@ from xlfuncs.workbook.vectorized.expressions import Expression
 from xlfuncs.workbook.vectorized.kernels import Block
 from xlfuncs.workbook.vectorized.operations import NeedsRecalculation, Operation, Part
 from xlfuncs.workbook.vectorized.program import Program
-from xlfuncs.workbook.vectorized.ranges import Moves, Ranges
+from xlfuncs.workbook.vectorized.ranges import DependsOnInput, Ranges
 from xlfuncs.workbook.vectorized.steps import CallSite, Graph, Step, Term
 
 _DEEPEST = 12  # cells compiled within one another, before the next goes on a list instead
@@ -59,16 +59,16 @@ def compile_program(
         guards += [compiler.graph.step(check, *given) for check, given in compiler.checked.items()]
         steps = compiler.closed_steps([*terms, *guards])
         cycles = [step.operation.guessed for step in steps if type(step.operation) is Cycle]
-        tangled = [key_of(*place) for places in cycles if len(places) > _FEW_GUESSES for place in places]
-        return Program(steps, terms, guards), tangled
+        guessed = [key_of(*place) for places in cycles if len(places) > _FEW_GUESSES for place in places]
+        return Program(steps, terms, guards), guessed
 
     with calculation.running():
-        program, tangled = compiled(())
-        # Entered at its last period, a cycle calculates each balance after those before it, and settles far sooner.
-        return compiled(sorted(tangled, key=place_of, reverse=True))[0] if tangled else program
+        program, guessed = compiled(())
+        # Compile a large cycle again from its last period. Each balance then follows those before it, and settles soon.
+        return compiled(sorted(guessed, key=place_of, reverse=True))[0] if guessed else program
 
 
-class _Waits(BaseException):
+class _CompileFirst(BaseException):
     """These cells must be compiled first. It is no Exception, since it passes through functions that catch those."""
 
     def __init__(self, keys: Sequence[int]) -> None:
@@ -109,9 +109,9 @@ class Compiler:
                 self._begun.discard(waiting[-1])
                 self.cell(waiting[-1])
                 waiting.pop()
-            except _Waits as waits:
+            except _CompileFirst as needed:
                 self._begun.update(self._open)
-                waiting += *self._open[1:], *reversed(waits.keys)
+                waiting += *self._open[1:], *reversed(needed.keys)
                 self._open.clear()
         return self.cell(key)
 
@@ -142,7 +142,7 @@ class Compiler:
         if self._is_under_way(key):
             return self._guess(key)
         if len(self._open) >= _DEEPEST:
-            raise _Waits([key])
+            raise _CompileFirst([key])
         self._open.append(key)
         try:
             term = self._cells[key] = self._compiled(key)
@@ -150,17 +150,17 @@ class Compiler:
             raise needs.at(place_of(key)) from None
         except (NotCalculated, Lost):
             raise NeedsRecalculation("cannot be calculated in some trials", place_of(key)) from None
-        except Moves:
+        except DependsOnInput:
             raise NeedsRecalculation("passes a function as a value", place_of(key)) from None
         self._open.pop()
         return term
 
     def cells(self, keys: Iterable[int]) -> list[Term]:
-        """Return the terms of many cells. They are compiled first, or each that waits would have all read again."""
+        """Return the terms of many cells. A long list is compiled first, so that it is not read again for each cell."""
         keys = list(keys)
         missing = [key for key in keys if self.is_uncompiled(key) and not self._is_under_way(key)]
         if len(missing) > _DEEPEST:
-            raise _Waits(missing)
+            raise _CompileFirst(missing)
         return [self.cell(key) for key in keys]
 
     def is_uncompiled(self, key: int) -> bool:
@@ -184,7 +184,7 @@ class Compiler:
         if not calculation.model.iterations or (area and area.size > 1):
             raise NeedsRecalculation("is part of a circular calculation", place)
         if key not in self._guesses:
-            start = calculation.circles.starts.get(key, calculation.model.sheets[place[0]].stored.get(place[1:]))
+            start = calculation.cycles.starts.get(key, calculation.model.sheets[place[0]].stored.get(place[1:]))
             self._guesses[key] = Step(Guess(), [start], place)
             self.graph.steps.append(self._guesses[key])
         return self._guesses[key]
@@ -201,7 +201,7 @@ class Compiler:
             return self._part(anchor, place)
         formula = calculation.formulas[key].bound
         expression = Expression(self, key, formula)
-        term = expression.whole()
+        term = expression.result()
         for condition, part, check in self._checks.get(key, ()):
             if (holds := expression.value(expression.symbol(condition, ()))) is True or type(holds) in (Step, Block):
                 self.checked[check] = [holds, expression.value(expression.symbol(part, ()))], place
@@ -209,8 +209,8 @@ class Compiler:
             self._arrays[key] = term
             return self._part(key, place)
         # An operator on single values gives no blank and no array, so the cell shows it as it is.
-        is_shown = type(formula.tree) in (Binary, Unary) and formula.tree.form is Form.VALUE
-        return term if is_shown else self.graph.step(Part(), [term], place)
+        needs_no_conversion = type(formula.tree) in (Binary, Unary) and formula.tree.form is Form.VALUE
+        return term if needs_no_conversion else self.graph.step(Part(), [term], place)
 
     def _part(self, anchor: int, place: Place) -> Term:
         """Return one of the cells that an array formula fills."""

@@ -42,11 +42,11 @@ def draw_discrete(
     order = np.argsort(outcomes, axis=0, kind="stable")
     outcomes, weights = np.take_along_axis(rounded(outcomes), order, 0), np.take_along_axis(weights / totals, order, 0)
     passed = (weights[:-1].cumsum(axis=0) < probabilities * (1 - _QUANTILE_SLACK)).sum(axis=0)
-    still = base if is_numbers(base) else (outcomes * weights).sum(axis=0)
+    base_case = base if is_numbers(base) else (outcomes * weights).sum(axis=0)
     if is_nearest:
-        distances = np.where(weights > 0, abs(outcomes - still), np.inf)
-        still = outcomes[np.argmax(distances * (1 - TIE) <= distances.min(axis=0), axis=0), np.arange(count)]
-    return np.where(np.isnan(probabilities), still, outcomes[passed, np.arange(count)])
+        distances = np.where(weights > 0, abs(outcomes - base_case), np.inf)
+        base_case = outcomes[np.argmax(distances * (1 - TIE) <= distances.min(axis=0), axis=0), np.arange(count)]
+    return np.where(np.isnan(probabilities), base_case, outcomes[passed, np.arange(count)])
 
 
 def _is_empty(cell: Argument) -> bool:

@@ -19,9 +19,9 @@ from xlfuncs.workbook.parser import bound
 from xlfuncs.workbook.parser.bound import Bound, BoundFormula
 from xlfuncs.workbook.vectorized.calls import Calls
 from xlfuncs.workbook.vectorized.operations import Call, NeedsRecalculation, OneCell, Part, Snap, Udf
-from xlfuncs.workbook.vectorized.ranges import CompilationWithRanges, Moves
+from xlfuncs.workbook.vectorized.ranges import CompilationWithRanges, DependsOnInput
 from xlfuncs.workbook.vectorized.steps import CallSite, Step, Term
-from xlfuncs.workbook.vectorized.symbols import MOVING, Chosen, Inlined, Lowering, Picked, Symbol, as_symbol
+from xlfuncs.workbook.vectorized.symbols import VARYING_SYMBOLS, Chosen, Inlined, Lowering, Picked, Symbol, as_symbol
 
 Scope: TypeAlias = tuple[Symbol, ...]
 """The variables from LET and LAMBDA, by slot."""
@@ -43,7 +43,7 @@ class Expression(Lowering):
         self._inlining: list[tuple[bound.LambdaDefinition, int]] = []  # each with `_undecided` at its call
         self._inlined = 0
 
-    def whole(self) -> Term:
+    def result(self) -> Term:
         symbol = self.symbol(self.formula.tree, ())
         return shown(symbol) if symbol is OMITTED or isinstance(symbol, Lambda) else self.value(symbol)
 
@@ -94,7 +94,7 @@ class Expression(Lowering):
     def _fixed(self, node: Bound, scope: Scope) -> list[Symbol]:
         """Return the operands of an operator on references, which must be the same cells in every trial."""
         symbols = [self.symbol(part, scope) for part in node.parts]
-        if not MOVING.isdisjoint(map(type, symbols)):
+        if not VARYING_SYMBOLS.isdisjoint(map(type, symbols)):
             raise NeedsRecalculation("uses a calculated range")
         return symbols
 
@@ -125,7 +125,7 @@ class Expression(Lowering):
         return self._calls.call(node.function, [self.symbol(argument, scope) for argument in node.arguments])
 
     def _branches(self, node: bound.FunctionCall, scope: Scope) -> Symbol:
-        """Compile IF or its kin: only the branch that is taken, if no input moves the tests, and else all of them."""
+        """Compile IF and the like: only the branch that is taken, if no input moves the tests, and else all of them."""
         function, arguments = node.function, node.arguments
         done = {0: self.symbol(arguments[0], scope)}
 
@@ -137,7 +137,7 @@ class Expression(Lowering):
         def on_demand(at: int) -> Code:
             def code(_key: int, _scope: Scope) -> Symbol:
                 if type(symbol := argument(at)) is Step and _is_test(function.name, at, len(arguments)):
-                    raise Moves
+                    raise DependsOnInput
                 return symbol
 
             return code
@@ -148,7 +148,7 @@ class Expression(Lowering):
                 return self._run(
                     SHORT_CIRCUITS[function.name](node, codes, lambda *all_: self._calls.call(function, all_))
                 )
-            except Moves:
+            except DependsOnInput:
                 pass
         self._undecided += 1
         try:
@@ -180,8 +180,8 @@ class Expression(Lowering):
             if not node.required <= len(arguments) <= node.parameters:
                 return VALUE
             result = self._inline(node, (*scope, *arguments, *[OMITTED] * (node.parameters - len(arguments))))
-            if by_function and type(result) in MOVING:  # MAP and its kin take only constants.
-                raise Moves
+            if by_function and type(result) in VARYING_SYMBOLS:  # MAP and the like take only constants.
+                raise DependsOnInput
             return cast(Operand, result)
 
         return Inlined(node.parameters, node.required, apply)
@@ -201,12 +201,12 @@ class Expression(Lowering):
 
     def _lambda_call(self, node: bound.LambdaCall, scope: Scope) -> Symbol:
         callee = self.symbol(node.arguments[0], scope)
-        if type(callee) in MOVING:
+        if type(callee) in VARYING_SYMBOLS:
             raise NeedsRecalculation("calls a LAMBDA that an input chooses")
         if not isinstance(callee, Lambda):
             return callee if isinstance(callee, FormulaError) else VALUE
         arguments = tuple([self.symbol(argument, scope) for argument in node.arguments[1:]])
-        if type(callee) is not Inlined and not MOVING.isdisjoint(map(type, arguments)):
+        if type(callee) is not Inlined and not VARYING_SYMBOLS.isdisjoint(map(type, arguments)):
             raise NeedsRecalculation("passes a function as a value")
         return callee.apply(cast(tuple[Operand, ...], arguments), False)
 

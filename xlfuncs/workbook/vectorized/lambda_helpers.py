@@ -1,4 +1,4 @@
-"""MAP and its kin, unrolled: their LAMBDA is inlined once for each cell, row or column."""
+"""MAP and the like, unrolled: their LAMBDA is inlined once for each cell, row or column."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -7,7 +7,7 @@ from xlfuncs.workbook.functions.operands import Array, Lambda, Operand
 from xlfuncs.workbook.functions.registry import Function
 from xlfuncs.workbook.vectorized.operations import Gather, NeedsRecalculation, Part
 from xlfuncs.workbook.vectorized.steps import Step, Term
-from xlfuncs.workbook.vectorized.symbols import MOVING, Inlined, Lowering, Symbol, as_symbol
+from xlfuncs.workbook.vectorized.symbols import VARYING_SYMBOLS, Inlined, Lowering, Symbol, as_symbol
 
 LAMBDA_HELPERS = frozenset(["MAP", "BYROW", "BYCOL", "MAKEARRAY", "SCAN", "REDUCE"])
 
@@ -20,10 +20,10 @@ def unrolled(lowering: Lowering, function: Function, given: Sequence[Symbol]) ->
     """
     *sources, callee = given
     accumulates, results = function.name in ("SCAN", "REDUCE"), list[Symbol]()
-    initial = sources[0] if accumulates and type(sources[0]) in MOVING else None
+    initial = sources[0] if accumulates and type(sources[0]) in VARYING_SYMBOLS else None
     if initial is not None:
         sources[0] = 0.0
-    if type(callee) is not Inlined or not MOVING.isdisjoint(map(type, sources)):
+    if type(callee) is not Inlined or not VARYING_SYMBOLS.isdisjoint(map(type, sources)):
         raise NeedsRecalculation(f"uses {function.name}")
 
     def apply(arguments: Sequence[Symbol], _by_function: bool) -> Operand:

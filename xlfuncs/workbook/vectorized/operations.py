@@ -231,7 +231,7 @@ class OneCell(_Structural):
 
 @dataclass(frozen=True)
 class AsRange(_Structural):
-    """The cell that INDEX or its kin picks, as a range. A total passes over a text, a truth value or a blank there."""
+    """The cell that INDEX or XLOOKUP picks, as a range. A total passes over a text, a truth value or a blank there."""
 
     is_always_cell: bool  # XLOOKUP, for one, may give a value of its own instead.
 

@@ -21,7 +21,8 @@ from xlfuncs.workbook.vectorized.operations import (
 )
 from xlfuncs.workbook.vectorized.steps import Step, Term, first_trial, trial_by_trial
 
-# Python's part of a step costs as much as some thousands of trials do, and more than a miss of the cache.
+# Trials in a chunk. Python's overhead for a step equals some thousands of trials, so long chunks are quicker, even
+# though they miss the processor's cache.
 _SHORTEST_CHUNK, _UNSPLIT, _LONGEST_CHUNK = 256, 10_000, 62_500
 _BYTES = 100_000_000  # for the arrays that are alive at once
 _BYTES_A_STEP = 1000
@@ -69,7 +70,7 @@ class Program:
         for guard in guards:
             register(guard)
         self._lines: list[_Line] = []
-        # Backwards, the first use that is met is the last, and a step that has met none is not needed.
+        # Go backwards, so that a register's last use is met first and frees it. A step with no use is left out.
         for step in reversed(steps):
             if (writes := numbers.get(id(step))) is not None:
                 reads, last = [], []
@@ -168,7 +169,7 @@ class Program:
                         watch(operation, arguments, result)
                 except NoKernel:
                     result = trial_by_trial(operation, arguments, count)
-                    if not all(map(_is_fixed, arguments)):  # as after an IF that a choice settles: one call did for all
+                    if not all(map(_is_fixed, arguments)):  # With fixed arguments, one call served every trial.
                         slow[place] = operation.name
                 registers[writes] = result
                 for register in frees:
@@ -187,7 +188,7 @@ class Program:
         if len(groups) == 1:
             yield self
             return
-        resting = self._registers_in(base_case)
+        base_values = self._registers_in(base_case)
         readers, targets, first_lines = defaultdict(list), defaultdict(list), {}
         for number, (operation, reads, *_) in enumerate(self._lines):
             for register in reads:
@@ -202,7 +203,7 @@ class Program:
             while fresh:
                 moved |= fresh
                 fresh = {reader for number in fresh for reader in readers[self._lines[number][2]]} - moved
-            program = self._with([self._lines[number] for number in sorted(moved)], resting)
+            program = self._with([self._lines[number] for number in sorted(moved)], base_values)
             program.targets = [target for line in program._lines for target in targets[line[2]]]
             yield program
 

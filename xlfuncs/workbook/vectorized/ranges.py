@@ -19,7 +19,7 @@ LARGEST_RANGE = 2_000_000
 _SUMMED_AT_ONCE = 500  # cells, each of which holds an array until it is added
 
 
-class Moves(BaseException):
+class DependsOnInput(BaseException):
     """A scalar function has asked for something that an input moves. It is no Exception, so that none catches it."""
 
 
@@ -27,7 +27,7 @@ class Ranges:
     """These are the `Sheets` of every Range that the compiler makes.
 
     A scalar function that reads only what no input moves gives its answer, as OFFSET, ROWS or INDEX with a constant
-    position do. Any other is stopped by Moves, and becomes a step. So no list has to say which function reads what.
+    position do. Any other raises DependsOnInput and becomes a step, so no list need say which function reads what.
     """
 
     def __init__(self, compiler: Compilation) -> None:
@@ -38,7 +38,7 @@ class Ranges:
         self._gathered: dict[tuple[int, Area, bool], Term] = {}
         self._totals: dict[tuple[int, Area], Term] = {}
 
-    def may_move(self, sheet: int, area: Area) -> bool:
+    def may_vary(self, sheet: int, area: Area) -> bool:
         """Tell whether an input may move any cell of an area."""
         by_column = self._rows[sheet]
         for column in area.columns if area.right - area.left < len(by_column) else by_column:
@@ -52,7 +52,7 @@ class Ranges:
         if (key := (sheet, area, is_reference)) not in self._gathered:
             if area.size > LARGEST_RANGE:
                 raise NeedsRecalculation(f"reads a range of {area.size:,} cells")
-            if self.may_move(sheet, area):
+            if self.may_vary(sheet, area):
                 cells = self._compiler.cells(keys_in(sheet, area))
                 term = self._compiler.graph.step(Gather(len(area.columns), is_reference), cells, reader)
             else:
@@ -79,15 +79,15 @@ class Ranges:
     def value_at(self, sheet: int, row: int, column: int) -> Value:
         term = self._compiler.cell(key_of(sheet, row, column))
         if type(term) is Step:
-            raise Moves
+            raise DependsOnInput
         return cast(Value, term)
 
     def array(self, sheet: int, area: Area) -> Array:
         used = self.used_part(sheet, area)
-        if self.may_move(sheet, area):
+        if self.may_vary(sheet, area):
             block = self.gathered(sheet, used, True, (sheet, area.top, area.left))
             if type(block) is not Block:
-                raise Moves
+                raise DependsOnInput
             return Array(cast(list[Value], block.cells), len(area.rows), len(area.columns), block.shape)
         if not self._store.is_ready(sheet, area):
             self._compiler.cells(keys_in(sheet, used))  # which calculates them, or refuses one that is lost
@@ -97,14 +97,14 @@ class Ranges:
         return array
 
     def is_ready(self, sheet: int, area: Area) -> bool:
-        return not self.may_move(sheet, area)
+        return not self.may_vary(sheet, area)
 
     def filled(self, sheet: int, area: Area) -> list[Value]:
         return self.array(sheet, area).filled()
 
     def memo(self, sheet: int, area: Area) -> dict[Hashable, Any]:
         """Return the evaluator's own memo, unless that holds what was worked out from cells that may move."""
-        if self.may_move(sheet, area):
+        if self.may_vary(sheet, area):
             return {}
         self._compiler.blanks.add(key_of(sheet, area.bottom, area.right))
         return self._store.memo(sheet, area)

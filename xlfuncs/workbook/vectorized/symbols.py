@@ -38,7 +38,7 @@ class Inlined(Lambda):
 
 Symbol: TypeAlias = Operand | Step | Picked | Chosen
 """An operand that is the same in every trial, or what stands for one that is not. A Range's cells may still move."""
-MOVING = frozenset([Step, Picked, Chosen])
+VARYING_SYMBOLS = frozenset([Step, Picked, Chosen])
 
 
 class Lowering:
@@ -56,7 +56,7 @@ class Lowering:
         if type(symbol) is Range:
             if symbol.height == symbol.width == 1:
                 return cast(Symbol, self.compiler.cell(key_of(symbol.sheet, *symbol.area[:2])))
-            if not self.ranges.may_move(symbol.sheet, symbol.area):
+            if not self.ranges.may_vary(symbol.sheet, symbol.area):
                 return symbol.array()
             return as_symbol(self.ranges.gathered(symbol.sheet, self.used_part(symbol), False, self.place))
         if type(symbol) is Picked:

@@ -1,4 +1,4 @@
-"""A workbook's calls to our formulas, spelled as one add-in stores them, so that Excel finds it as the file opens."""
+"""A workbook's calls to our formulas, named as one add-in stores them, so that Excel finds it as the file opens."""
 
 import re
 from html import escape
@@ -41,7 +41,7 @@ def bind_to_installed(content: bytes) -> bytes:
 
 
 def bind(content: bytes, host: home.Host, manifest: bytes | None = None, store: str = "desktop") -> bytes:
-    """Return a template with its calls spelled for a host, and its stored results as they were.
+    """Return a template with its calls named for a host, and its stored results as they were.
 
     With the `manifest` of an Office.js add-in, the file also asks Excel to load that add-in from the `store`: desktop,
     web or company. For Office.js, cells that call us become dynamic arrays, so they must not rely on implicit
@@ -50,25 +50,25 @@ def bind(content: bytes, host: home.Host, manifest: bytes | None = None, store: 
     package = Package(content, "The template")
     model = reader.read(package)
     # A LAMBDA of the workbook's own hides a formula of the same name.
-    spellings = {name: PREFIXES[host] + name for name in CATALOGUE.keys() - {name for _, name in model.names}}
+    stored_names = {name: PREFIXES[host] + name for name in CATALOGUE.keys() - {name for _, name in model.names}}
     called: set[str] = set()
 
-    def respell_call(token: re.Match[str]) -> str:
+    def rename_call(token: re.Match[str]) -> str:
         name = our_formula((token["sheet"] or "").removesuffix("!"), token["call"] or "", model.links)
-        if name is None or name not in spellings:
+        if name is None or name not in stored_names:
             return token[0]
-        called.add(spellings[name])
-        return f"{token['space']}{spellings[name]}("
+        called.add(stored_names[name])
+        return f"{token['space']}{stored_names[name]}("
 
-    def respell(element: re.Match[str]) -> str:
+    def rename_calls(element: re.Match[str]) -> str:
         old = markup.unescaped(element[2])
-        new = TOKEN.sub(respell_call, old)
+        new = TOKEN.sub(rename_call, old)
         return element[0] if new == old else element[1] + escape(new, quote=False)
 
     sheets = [sheet.part for sheet in model.sheets if sheet.part]
     tables = [part for sheet in sheets for part in package.related(sheet, "table").values()]
     parts = [reader.main_part(package), *sheets, *tables]
-    package = package.changed({part: _FORMULA.sub(respell, package.text(part)) for part in parts})
+    package = package.changed({part: _FORMULA.sub(rename_calls, package.text(part)) for part in parts})
     if host == "office-js" and called:
         package = package.changed(_as_dynamic_arrays(package, reader.read(package)))
         if manifest and not package.related("", "webextensiontaskpanes"):
@@ -77,7 +77,7 @@ def bind(content: bytes, host: home.Host, manifest: bytes | None = None, store: 
 
 
 def _as_dynamic_arrays(package: Package, model: Model) -> dict[str, str]:
-    """Excel stores each cell that calls an Office.js function as a dynamic array, except in a table."""
+    """Return the parts in which each cell that calls Office.js is a dynamic array, as in Excel, except in a table."""
     mark, changes = metadata.ensure_mark(package, reader.main_part(package))
     for number, sheet in enumerate(model.sheets):
         barred = [*sheet.merged, *(table.area for table in model.tables.values() if table.sheet == number)]

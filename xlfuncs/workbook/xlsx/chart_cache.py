@@ -151,7 +151,7 @@ class _Chart:
         return _LABEL_CACHE.sub(lambda old: f"<{old['tag']}{old['attributes']}>{content}</{old['tag']}>", found[0])
 
     def _dimension(self, found: re.Match[str]) -> str:
-        """Refresh the data of a waterfall, a histogram or their kin, unless none is stored, as is usual."""
+        """Refresh the data of a waterfall, a histogram and the like, unless none is stored, as is usual."""
         old, source = _LEVEL.search(found[0]), _SOURCE.search(found[0])
         if old is None or source is None or (areas := self._stale_areas(found[0])) is None:
             return found[0]
@@ -159,7 +159,9 @@ class _Chart:
         if any(area.is_block for _, area in areas):
             levels = self._levels(areas, across=markup.attributes(source[1]).get("dir") == "row")
         kind, p = "num" if found["tag"].endswith("numDim") else "str", self.p
-        code = markup.spelled({k: v for k, v in markup.attributes(old["attributes"]).items() if k == "formatCode"})
+        code = markup.format_attributes(
+            {k: v for k, v in markup.attributes(old["attributes"]).items() if k == "formatCode"}
+        )
         new = (f'<{p}lvl ptCount="{len(each)}"{code}>{self._points(each, kind, bare=True)}</{p}lvl>' for each in levels)
         return found[0][: old.start()] + "".join(new) + _LEVEL.sub("", found[0][old.start() :])
 

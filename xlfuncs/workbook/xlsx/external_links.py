@@ -24,7 +24,7 @@ def external_links(package: Package, main: str) -> list[ExternalLink]:
 
 
 def _target(package: Package, part: str) -> str:
-    """Take the first relationship, of any type: the type varies with the folder, and the others name the same file."""
+    """Return a link's file, from its first relationship. The type varies, and any others name the same file."""
     listing = relationships_part(part)
     targets = (each.get("Target", "") for each in (package.tree(listing) if listing in package.parts else ()))
     return unquote(next(targets, ""))

@@ -1,4 +1,4 @@
-"""How cells are spelled in a sheet's XML. Sheets are read by pattern, because a tree costs too much time and memory."""
+"""How cells are written in a sheet's XML. Sheets are read by pattern, because a tree costs too much time and memory."""
 
 import re
 from functools import cache, lru_cache
@@ -40,7 +40,7 @@ def attributes(text: str) -> dict[str, str]:
     return dict(_ATTRIBUTE.findall(text))
 
 
-def spelled(found: dict[str, str]) -> str:
+def format_attributes(found: dict[str, str]) -> str:
     return "".join(f' {name}="{value}"' for name, value in found.items())
 
 
@@ -56,7 +56,7 @@ def unescaped(xml: str) -> str:
 
 
 def decoded(text: str) -> str:
-    """Undo the _x000A_ spelling of characters that XML cannot hold."""
+    """Undo the _x000A_ escapes of characters that XML cannot hold."""
     return _CODED.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 

@@ -1,4 +1,4 @@
-"""The marks by which a cell counts into the metadata part: `cm` for an array that spills, `vm` for a rich value."""
+"""A cell's indexes into the metadata part: `cm` for an array that spills, `vm` for a rich value."""
 
 import posixpath
 import re

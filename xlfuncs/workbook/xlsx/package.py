@@ -56,13 +56,13 @@ class Package:
         # Each relationship's id, type and target, by its part and the listing's XML. So copies can share them.
         self._links: dict[tuple[str, str], list[tuple[str, str, str]]] = {}
         self._root_tags: dict[str, str] = {}  # by the part's XML, and shared likewise
-        self._spellings = {part.lower(): part for part in self.parts}
+        self._parts_by_lower_name = {part.lower(): part for part in self.parts}
 
     def damaged(self, reason: str) -> InputError:
         return InputError(f"{self.name} is damaged: {reason}. Open it in Excel and save it again.")
 
     def text(self, part: str) -> str:
-        """Return a part's XML, known to be well formed, to declare no entities and to be plainly spelled."""
+        """Return a part's XML, known to be well formed, to declare no entities and to be in Excel's syntax."""
         if part not in self.parts:
             raise self.damaged(f"{part} is missing")
         if part not in self._texts:
@@ -102,14 +102,14 @@ class Package:
                 if {"Id", "Target"} <= link.keys()
             ]
         return {
-            link: self._spellings.get(target.lstrip("/").lower(), target)
+            link: self._parts_by_lower_name.get(target.lstrip("/").lower(), target)
             for link, kind, target in self._links[key]
             if kind.endswith(type_ending)
         }
 
     def _listing(self, part: str) -> str:
-        """Return the name of a part's relationships as the zip spells it, since letter case does not count."""
-        return self._spellings.get(relationships_part(part).lower(), relationships_part(part))
+        """Return the name of a part's relationships in the zip's own letter case, which may differ."""
+        return self._parts_by_lower_name.get(relationships_part(part).lower(), relationships_part(part))
 
     def first_related(self, part: str, kind: str) -> str | None:
         return next(iter(self.related(part, kind).values()), None)
@@ -120,7 +120,7 @@ class Package:
         parts = self.parts | {part: xml.encode() for part, xml in texts.items()}
         package.parts = {part: data for part, data in parts.items() if part in texts or part not in changes}
         package._texts = self._texts | texts
-        package._spellings = self._spellings | {part.lower(): part for part in texts}
+        package._parts_by_lower_name = self._parts_by_lower_name | {part.lower(): part for part in texts}
         return package
 
     def without(self, holder: str, key: str, part: str) -> "Package":
@@ -159,8 +159,8 @@ class Package:
             part = waiting.pop()
             reached |= {part, self._listing(part)}
             waiting |= {target.lstrip("/") for target in self.targets(part).values()} - reached
-        spellings = {unquote(part).lstrip("/").lower() for part in reached}
-        orphans = {part for part in self.parts if unquote(part).lower() not in spellings}
+        lower_names = {unquote(part).lstrip("/").lower() for part in reached}
+        orphans = {part for part in self.parts if unquote(part).lower() not in lower_names}
         names = {f"/{part.lower()}" for part in orphans}
 
         def override(found: re.Match[str]) -> str:

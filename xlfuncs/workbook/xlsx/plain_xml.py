@@ -1,4 +1,4 @@
-"""XML in the spelling that Excel uses, which is the one that our patterns read. Any other is written out anew."""
+"""Normalising XML to the syntax that Excel writes, which is the only one that our patterns match."""
 
 import re
 from xml.parsers import expat
@@ -6,7 +6,7 @@ from xml.parsers import expat
 from xlfuncs.workbook.xlsx.markup import DECLARATION
 
 _ROOT = re.compile(rb"""(?:\xef\xbb\xbf)?(?:<\?xml[^>]*\?>)?\s*<(?:\w+:)?\w+\s[^>]*>""")
-_ODDITIES = [
+_UNUSUAL_SYNTAX = [
     re.compile(rb'=(?:(?!")|(?<=\s=))[^<>]*+>'),  # single quotes, or a space beside an attribute's equals sign
     re.compile(rb"&#(?:x0*[2-7][0-9a-fA-F]|0*(?:[3-9]\d|1[0-2]\d));"),  # a plain character, by its number
     *map(re.compile, (b" >", b"\n>", b"\t>", b"\r>")),
@@ -18,13 +18,13 @@ _XML = "http://www.w3.org/XML/1998/namespace"
 
 def plain(data: bytes) -> str:
     """Return a document's text. It raises ValueError, with the reason, unless that is well formed and has no DTD."""
-    oddities: list[object] = []
+    unusual: list[object] = []
 
     def refuse_doctype(*_: object) -> None:
         raise ValueError("declares a document type, which no workbook does")
 
     def note(*_: object) -> None:
-        oddities.append(True)
+        unusual.append(True)
 
     parser = expat.ParserCreate()
     parser.StartDoctypeDeclHandler = refuse_doctype
@@ -32,12 +32,12 @@ def plain(data: bytes) -> str:
     parser.XmlDeclHandler = lambda _, encoding, __: note() if (encoding or "utf-8").lower() != "utf-8" else None
     try:
         parser.Parse(data, True)
-        return _Speller(data).text if oddities or _is_odd(data) else data.decode("utf-8-sig")
+        return _Serializer(data).text if unusual or _is_unusual(data) else data.decode("utf-8-sig")
     except (expat.ExpatError, LookupError):
         raise ValueError("is not valid XML") from None
 
 
-def _is_odd(data: bytes) -> bool:
+def _is_unusual(data: bytes) -> bool:
     root = _ROOT.match(data)
     if root is None or data.count(b"<") != data.count(b">"):
         return True
@@ -45,10 +45,10 @@ def _is_odd(data: bytes) -> bool:
     end_of_cells = len(data) if root[0].count(b"sst ") else data.rfind(b"sheetData>")
     if len(set(namespaces)) < len(namespaces) or data.find(b"xmlns", root.end(), max(end_of_cells, 0)) >= 0:
         return True
-    return any(oddity.search(data, data.rindex(b"<", 0, root.end())) for oddity in _ODDITIES)
+    return any(pattern.search(data, data.rindex(b"<", 0, root.end())) for pattern in _UNUSUAL_SYNTAX)
 
 
-class _Speller:
+class _Serializer:
     """Writes a document with its namespaces on its root. Prefixes stay, since Excel names them in attributes."""
 
     def __init__(self, data: bytes) -> None:
@@ -79,8 +79,8 @@ class _Speller:
         return f"{self._prefixes[uri]}:{name}" if uri and self._prefixes[uri] else name
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        spelled = "".join(f' {self._name(key)}="{value.translate(_IN_VALUE)}"' for key, value in attributes.items())
-        self._pieces += [f"<{self._name(name)}{spelled}", ">"]
+        written = "".join(f' {self._name(key)}="{value.translate(_IN_VALUE)}"' for key, value in attributes.items())
+        self._pieces += [f"<{self._name(name)}{written}", ">"]
 
     def _end(self, name: str) -> None:
         if self._pieces[-1] == ">":

@@ -21,7 +21,7 @@ _PICK = ["(", ")", "{", "[", "Name", "="]  # between Excel.CurrentWorkbook and t
 
 
 class Queries:
-    """Nothing is read until it is asked for, and most workbooks have nothing to read."""
+    """A workbook's queries. They are read on first use, since most workbooks have none."""
 
     def __init__(self, package: Package, main: str) -> None:
         self._package, self._main = package, main
@@ -79,7 +79,10 @@ class Queries:
         return found
 
     def _code(self, part: str) -> str:
-        """[MS-QDEFF] stores a version, a length and a zip of the queries. Unreadable ones may read anything."""
+        """Return the M code in a part, which holds a version, a length and a zip ([MS-QDEFF]).
+
+        If it cannot be read, return code that reads every table.
+        """
         try:
             stream = base64.b64decode(self._package.tree(part).text or "")
             with zipfile.ZipFile(io.BytesIO(stream[8 : 8 + int.from_bytes(stream[4:8], "little")])) as archive:
@@ -93,7 +96,7 @@ def _is_model(connection: ElementTree.Element) -> bool:
 
 
 def _names_read(tokens: list[str]) -> set[str]:
-    """A call that picks no table by a typed name may read them all."""
+    """Return the names that Excel.CurrentWorkbook is asked for, with ANY for a call that has no literal name."""
     calls = (
         tokens[at + 1 : at + 3 + len(_PICK)] for at, token in enumerate(tokens) if token == "Excel.CurrentWorkbook"
     )

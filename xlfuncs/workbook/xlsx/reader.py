@@ -200,7 +200,7 @@ class _Reader:
                 formula.inputs = WhatIf(first, None) if is_on(found.get("dtr")) else WhatIf(None, first)
 
     def _set_results_apart(self, sheet: Sheet, marked: list[Formula]) -> None:
-        """The file stores an array's other cells as if they had been typed."""
+        """Move the other cells of each array to the stored results. The file holds them as if they had been typed."""
         for anchor, area in [(formula.origin, formula.area) for formula in marked if formula.area]:
             if area[:2] != anchor or not area.fits_a_sheet:
                 raise ValueError(f"the array {area} on {sheet.name}")
@@ -217,7 +217,7 @@ def _filled_cells(xml: bytes) -> int:
 
 
 def _share(sheet: Sheet, groups: dict[str, list[Position]]) -> None:
-    """Give each cell of a shared formula the one formula that its group spells out."""
+    """Give each cell of a shared formula the one formula whose text its group holds."""
     for positions in groups.values():
         members = [sheet.formulas[position] for position in positions]
         if master := next((formula for formula in members if formula.text), None):

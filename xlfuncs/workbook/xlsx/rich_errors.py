@@ -1,6 +1,6 @@
 """The errors that are newer than the file format, such as #SPILL! and #CALC!.
 
-Excel stores such a cell as #VALUE! with a `vm` mark. The mark counts into the metadata part, which points to a rich
+Excel stores such a cell as #VALUE! with a `vm` mark. The mark indexes the metadata part, which points to a rich
 value of the type `_error`, whose `errorType` says which error it is.
 """
 
@@ -54,7 +54,7 @@ def with_rich_errors(package: Package, main: str) -> Package:
         if code in _ERROR_TYPES and code not in marks:
             marks[code], package = _ensure_mark(package, main, code)
         kept = {name: value for name, value in found.items() if name != "vm"}
-        others = markup.spelled(kept | ({"vm": marks[code]} if code in marks else {}))
+        others = markup.format_attributes(kept | ({"vm": marks[code]} if code in marks else {}))
         xml = cell.string
         before, between = xml[cell.start() : cell.start(2)], xml[cell.end(2) : cell.start(6)]
         return f"{before}{others}{between}#VALUE!{xml[cell.end(6) : cell.end()]}"

@@ -11,7 +11,7 @@ from xlfuncs.errors import FormulaError
 from xlfuncs.workbook.addresses import Area, Position, column_letters
 from xlfuncs.workbook.model import Slot
 from xlfuncs.workbook.xlsx import markup
-from xlfuncs.workbook.xlsx.markup import attributes, is_on, number_text, spelled
+from xlfuncs.workbook.xlsx.markup import attributes, format_attributes, is_on, number_text
 from xlfuncs.workbook.xlsx.package import prefix_of
 from xlfuncs.workbook.xlsx.sheet_rows import cells_in, rows
 
@@ -20,7 +20,7 @@ NewFormula = tuple[str, str, str | None]  # its text, its attributes, and the ce
 
 @lru_cache(maxsize=4096)
 def _kept(others: str, *dropped: str) -> str:
-    return spelled({name: value for name, value in attributes(others).items() if name not in dropped})
+    return format_attributes({name: value for name, value in attributes(others).items() if name not in dropped})
 
 
 def with_dimension(xml: str, positions: Iterable[Position]) -> str:
@@ -117,7 +117,7 @@ class SheetWriter:
         return "".join([cells[column] for column in sorted(cells)]), start
 
     def _inherited_style(self, row_attributes: str, column: int) -> str:
-        """An empty cell shows its row's or its column's format, which a written one has to name."""
+        """Return the style attribute for a new cell: its row's or its column's, which it showed while empty."""
         found = attributes(row_attributes)
         styles = (style for columns, style in self._column_styles if column in columns)
         style = found.get("s") if is_on(found.get("customFormat")) else next(styles, None)

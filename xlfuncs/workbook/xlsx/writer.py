@@ -41,7 +41,7 @@ def with_results(package: Package, model: Model, calculated: Results, frozen: Co
             lost_formulas = lost_formulas or None in formulas.values()
             changes[sheet.part] = written(package.text(sheet.part), values, formulas, sheet.slots)
     if calculated.complete and not model.trusts_stored:
-        # The values are real now, and a reader with no add-in would lose ours by recalculating.
+        # The values are real now, and a reader with no add-in would lose those of our UDFs by recalculating.
         changes[main] = re.sub(r'\sfullCalcOnLoad="\w+"', "", package.text(main))
     package = with_rich_errors(package.changed(changes), main)
     if calculated.stale.caches:
@@ -56,7 +56,7 @@ def with_pivots_emptied(package: Package, model: Model, calculated: Results) -> 
 
 
 def without_chain(package: Package) -> Package:
-    """Excel calls a file corrupt if its chain lists a cell with no formula, and rebuilds a chain that is missing."""
+    """Drop the calculation chain, which Excel rebuilds. A chain that lists a cell with no formula is corrupt."""
     main = main_part(package)
     for key, chain in package.related(main, "calcChain").items():
         package = package.without(main, key, chain)

@@ -44,7 +44,7 @@ def _resumed(step: np.ufunc, terms: list[Numbers]) -> Numbers:
     first = next((term for term in terms if type(term) is np.ndarray), None) if len(terms) >= _LONG else None
     if first is None:
         return _folded(step, terms)
-    # A living array has one weak reference, so these tell arrays apart without keeping them.
+    # `ref` returns the same object while an array lives, so these identify arrays without keeping them alive.
     marks = [ref(term) if type(term) is np.ndarray else term for term in terms]
     earlier, total = _running.pop((step, id(first)), ([], 0.0))
     resumes = 0 < len(earlier) <= len(marks) and all(map(is_, earlier, marks))

@@ -1,4 +1,4 @@
-"""SUMIFS, COUNTIFS and their kin, where the values, the tested cells or the criteria may vary between trials."""
+"""SUMIFS, COUNTIFS and the like, where the values, the tested cells or the criteria may vary between trials."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from xlfuncs.cells.values import Value
-from xlfuncs.workbook.functions.coercion import spelled_number
+from xlfuncs.workbook.functions.coercion import parse_number
 from xlfuncs.workbook.functions.comparison import COMPARISONS
 from xlfuncs.workbook.functions.criteria import criterion_test, sign_and_target
 from xlfuncs.workbook.functions.operands import OMITTED, NotCalculated
@@ -30,14 +30,14 @@ from xlfuncs.workbook.vectorized.kernels.values import (
 def _meets(cell: Value | Vector, criterion: Value | Vector) -> bool | Vector:
     """Test a value or a vector of numbers, by a criterion or a vector of numbers."""
     if isinstance(criterion, np.ndarray):
-        number = spelled_number(cell) if type(cell) is str else cell
+        number = parse_number(cell) if type(cell) is str else cell
         return np.asarray(criterion == number) if type(number) is float or type(number) is np.ndarray else False
     if not isinstance(cell, np.ndarray):
         return criterion_test(criterion)(cell)
     sign, target = sign_and_target(criterion) if type(criterion) is str else ("", criterion)
     if type(target) is float or criterion is None:
         return COMPARISONS[sign or "="](cell, target or 0.0)
-    return criterion_test(criterion)(0.0)  # One number is as good as any.
+    return criterion_test(criterion)(0.0)  # Such a criterion gives the same answer for every number.
 
 
 def _met(cell: Trials, criterion: Trials) -> Mask:

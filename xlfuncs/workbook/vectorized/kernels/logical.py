@@ -1,4 +1,4 @@
-"""IF and its kin, which choose trial by trial, and AND, OR, XOR and NOT."""
+"""IF and the like, which choose trial by trial, and AND, OR, XOR and NOT."""
 
 from functools import partial, reduce
 

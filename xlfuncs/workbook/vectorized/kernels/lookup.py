@@ -1,4 +1,4 @@
-"""MATCH, VLOOKUP and their kin: first each trial's place in a line, and then the value at that place."""
+"""MATCH, VLOOKUP and the like: first each trial's place in a line, and then the value at that place."""
 
 import sys
 from collections.abc import Sequence

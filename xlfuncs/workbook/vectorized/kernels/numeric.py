@@ -84,11 +84,11 @@ def without_truths(kernel: Kernel) -> Kernel:
     return guarded
 
 
-def patched(result: Numbers, doubtful: Mask, exact: Callable[..., float], *args: Numbers) -> Numbers:
+def patched(result: Numbers, borderline: Mask, exact: Callable[..., float], *args: Numbers) -> Numbers:
     """Write the scalar function's answer into a fresh result, in the few trials where the last digits decide it."""
     if not isinstance(result, np.ndarray) or not result.ndim:
-        return exact(*map(float, args)) if doubtful else result
-    if np.count_nonzero(doubtful):
-        columns = [np.broadcast_to(arg, len(result))[doubtful].tolist() for arg in args]
-        result[doubtful] = list(map(exact, *columns))
+        return exact(*map(float, args)) if borderline else result
+    if np.count_nonzero(borderline):
+        columns = [np.broadcast_to(arg, len(result))[borderline].tolist() for arg in args]
+        result[borderline] = list(map(exact, *columns))
     return result

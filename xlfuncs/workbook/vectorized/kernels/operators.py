@@ -34,18 +34,18 @@ def _comparison(sign: str) -> Kernel:
             np.abs(gap, out=gap)
             if _clear_of(gap, left, _MAYBE_NEAR):
                 return test(left, right)
-            doubtful = (gap < np.abs(left) * _MAYBE_NEAR) & (gap > 0)
+            borderline = (gap < np.abs(left) * _MAYBE_NEAR) & (gap > 0)
         elif margin := abs(fixed) * _MAYBE_NEAR:
-            doubtful = (varying > fixed - margin) & (varying < fixed + margin) & (varying != fixed)
+            borderline = (varying > fixed - margin) & (varying < fixed + margin) & (varying != fixed)
         else:
             return test(left, right)
-        return patched(test(left, right), doubtful, exact, left, right)
+        return patched(test(left, right), borderline, exact, left, right)
 
     def of_one_kind(left: Trials, right: Trials) -> Trials:
         first, second = (0.0 if side is None else side for side in (left, right))
         if np.ndarray in (type(first), type(second)) and is_numbers(first) and is_numbers(second):
             return of_numbers(first, second)
-        # Against another kind of value, one number is as good as any.
+        # Against another kind of value, every number gives the same answer.
         return of_values(*[0.0 if type(side) is np.ndarray else side for side in (left, right)])
 
     def kernel(left: Trials, right: Trials) -> Trials:

@@ -11,13 +11,13 @@ Years = Sequence[Numbers] | None
 
 _FIRST_STEPS, _STEPS = 2, 60
 _SETTLED = 1e-10  # After a step of Newton's this small, the next would be lost in rounding.
-_USUAL_RATES = -0.5, 10.0  # Outside these, the scalar function may overflow or give up, and then so must we.
+_USUAL_RATES = -0.5, 10.0  # Outside these, the scalar function may overflow or give up, so it is left to decide.
 
 
 def rates_of_return(flows: Sequence[Numbers], years: Years, guess: float, count: int) -> Vector:
     """Return the rate that the scalar function finds in each trial, or NaN where only that function can tell."""
     # Read backwards, the flows bound the negative rates.
-    has_one_rate = _turns(flows, count) + _turns(flows[::-1], count) == 1
+    has_one_rate = _sign_changes(flows, count) + _sign_changes(flows[::-1], count) == 1
     rates = _only_rate(flows, years, has_one_rate) if has_one_rate.any() else np.full(count, np.nan)
     if len(others := np.flatnonzero(~has_one_rate)):
         their_years = years and _within(years, others)
@@ -29,17 +29,17 @@ def _within(series: Sequence[Numbers], trials: Vector) -> list[Numbers]:
     return [each[trials] if isinstance(each, np.ndarray) else each for each in series]
 
 
-def _turns(flows: Sequence[Numbers], count: int) -> Vector:
+def _sign_changes(flows: Sequence[Numbers], count: int) -> Vector:
     """Count the changes of sign in the running total, which bound the number of positive rates (Norstrom, 1972)."""
-    so_far, turns = np.zeros(count), np.zeros(count, np.int32)
+    so_far, changes = np.zeros(count), np.zeros(count, np.int32)
     above = below = np.zeros(count, bool)
     for flow in flows:
         so_far += flow
         rises, falls = so_far > 0, so_far < 0
-        turns += (rises & below) | (falls & above)
+        changes += (rises & below) | (falls & above)
         above, below = rises | (above & ~falls), falls | (below & ~rises)
-    turns += 2 * (so_far == 0)
-    return turns
+    changes += 2 * (so_far == 0)
+    return changes
 
 
 def _only_rate(flows: Sequence[Numbers], years: Years, wanted: Vector) -> Vector:
@@ -54,12 +54,12 @@ def _only_rate(flows: Sequence[Numbers], years: Years, wanted: Vector) -> Vector
             side.pop()
     discount, moving = np.ones(len(wanted)), wanted.copy()
     for _ in range(_FIRST_STEPS):
-        (gains, gains_slope), (costs, costs_slope) = (_worth(side, years, discount) for side in sides)
+        (gains, gains_slope), (costs, costs_slope) = (_value_and_slope(side, years, discount) for side in sides)
         discount *= np.exp(np.log(costs / gains) / (discount * (gains_slope / gains - costs_slope / costs)))
     for _ in range(_STEPS):
         if not moving.any():
             break
-        step = np.divide(*_worth(flows, years, discount))
+        step = np.divide(*_value_and_slope(flows, years, discount))
         discount -= np.where(moving, step, 0.0)
         moving &= np.abs(step) > _SETTLED * discount
     return np.where(wanted & ~moving & (discount > 0), 1 / discount - 1, np.nan)
@@ -74,7 +74,7 @@ def _rate_from_guess(flows: Sequence[Numbers], years: Years, rates: Vector) -> V
     moving, direction = np.ones(len(rates), bool), None
     for _ in range(_STEPS):
         discount = 1 / (1 + rates)
-        worth, slope = _worth(flows, years, discount)
+        worth, slope = _value_and_slope(flows, years, discount)
         direction = np.sign(slope) if direction is None else direction
         step = worth / (slope * discount * discount)
         stays = (slope * direction > 0) & (rates + step > _USUAL_RATES[0]) & (rates + step < _USUAL_RATES[1])
@@ -85,7 +85,7 @@ def _rate_from_guess(flows: Sequence[Numbers], years: Years, rates: Vector) -> V
     return np.where(moving, np.nan, rates)
 
 
-def _worth(flows: Sequence[Numbers], years: Years, discount: Vector) -> tuple[Vector, Vector]:
+def _value_and_slope(flows: Sequence[Numbers], years: Years, discount: Vector) -> tuple[Vector, Vector]:
     """Return the flows' present value and its slope in the discount factor. Even periods go by Horner's rule."""
     worth, slope = np.zeros(len(discount)), np.zeros(len(discount))
     if years is None:

@@ -25,12 +25,12 @@ def _to_digits(name: str, to_whole: OfNumbers, boundary: float, counts: tuple[in
         scaled = value * up / down if places else value
         nearest = np.floor(scaled) + 0.5 if boundary else np.rint(scaled)
         gap, size = np.abs(scaled - nearest), np.abs(scaled)
-        doubtful = ~(gap > size * NEAR) | (size >= _EXACT_BELOW)
-        if doubtful.any():
+        borderline = ~(gap > size * NEAR) | (size >= _EXACT_BELOW)
+        if borderline.any():
             on_step = (gap <= size * _ON_STEP) & (size < _EXACT_BELOW)
-            scaled, doubtful = np.where(on_step, nearest, scaled), doubtful & ~on_step
+            scaled, borderline = np.where(on_step, nearest, scaled), borderline & ~on_step
         result = to_whole(scaled) * down / up if places else to_whole(scaled)
-        return patched(result + 0.0, doubtful, exact, value, *digits)
+        return patched(result + 0.0, borderline, exact, value, *digits)
 
     return numeric(rounded, counts)
 
@@ -45,8 +45,8 @@ def _to_multiple(name: str, to_whole: OfNumbers, boundary: float, counts: tuple[
         steps = value / step
         gap = np.abs(steps - boundary - np.rint(steps - boundary))
         is_exact = (gap == 0) & (step == np.rint(step)) & (np.abs(value) < _EXACT_BELOW)
-        doubtful = ~(gap > _NEAR_STEP + np.abs(steps) * _NEAR_SHARE) & ~is_exact
-        return patched(to_whole(steps) * step + 0.0, doubtful, exact, value, step)
+        borderline = ~(gap > _NEAR_STEP + np.abs(steps) * _NEAR_SHARE) & ~is_exact
+        return patched(to_whole(steps) * step + 0.0, borderline, exact, value, step)
 
     return numeric(rounded, counts)
 

@@ -1,4 +1,4 @@
-"""Which numbers SUM and its kin take from their arguments, trial by trial."""
+"""Which numbers SUM and the like take from their arguments, trial by trial."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Emptying the pivot caches whose sources have changed, and every part that holds a copy of them or counts into them.
+"""Emptying the pivot caches whose sources have changed, and every part that holds a copy of them or indexes into them.
 
 The result has the form of a pivot table that is saved without its source data and refreshes on opening.
 """

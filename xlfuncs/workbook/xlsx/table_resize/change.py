@@ -14,18 +14,18 @@ from xlfuncs.workbook.parser.structured_refs import table_span
 
 @dataclass(frozen=True)
 class Change:
-    """Columns go by their numbers in the sheet."""
+    """A table before and after it is resized. Columns are identified by their numbers in the sheet."""
 
     sheet: str
     old: Table
     new: Table
     moves: dict[int, int]  # where each old column goes, unless it is dropped
-    looks: dict[int, int]  # the old column whose look each new one takes
+    format_sources: dict[int, int]  # the old column whose format each new one takes
     beside: frozenset[int]  # the columns that hold something beside the added rows
 
     def keeps(self, column: int) -> bool:
         """Whether a column of the new table was in the old one, under the same heading."""
-        before = self.old.columns[self.looks[column] - self.old.area.left]
+        before = self.old.columns[self.format_sources[column] - self.old.area.left]
         return before.upper() == self.new.columns[column - self.new.area.left].upper()
 
     def area(self, area: Area) -> Area | None:
@@ -63,8 +63,10 @@ class Change:
                 found.append(area)
                 continue
             top, bottom = self._rows(area)
-            columns = {column for column, look in self.looks.items() if look in area.columns}
-            columns.update(column for column in area.columns if column not in old.columns and column not in self.looks)
+            columns = {column for column, source in self.format_sources.items() if source in area.columns}
+            columns.update(
+                column for column in area.columns if column not in old.columns and column not in self.format_sources
+            )
             for _, run in groupby(enumerate(sorted(columns)), lambda pair: pair[1] - pair[0]):
                 together = [column for _, column in run]
                 found.append(Area(top, together[0], bottom, together[-1]))
@@ -135,13 +137,13 @@ def plan(model: Model, table: Table, calculated: Container[int], height: int, he
     gone, fresh = [column for column in old if column not in moves], sorted(new.keys() - moves.values())
     moves.update(zip(gone, fresh, strict=False))
     last = (gone or [column for column in old if column not in calculated] or list(old))[-1]
-    looks = dict.fromkeys(new, last) | {target: column for column, target in moves.items()}
+    format_sources = dict.fromkeys(new, last) | {target: column for column, target in moves.items()}
 
     _refuse_obstacles(model, table, area)
     sheet = model.sheets[table.sheet]
     filled = (*sheet.values, *sheet.formulas, *sheet.stored)
     beside = frozenset(column for row, column in filled if table.area.bottom < row <= area.bottom)
-    return Change(sheet.name, table, replace(table, area=area, columns=names), moves, looks, beside)
+    return Change(sheet.name, table, replace(table, area=area, columns=names), moves, format_sources, beside)
 
 
 def _refuse_headings(table: Table, names: list[str]) -> None:

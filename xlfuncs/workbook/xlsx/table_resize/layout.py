@@ -1,4 +1,4 @@
-"""A table's cells in their new places, with their looks and formulas but no values yet."""
+"""A table's cells in their new places, with their formats and formulas but no values yet."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from html import escape
 from xlfuncs.workbook.addresses import Position, cell_name
 from xlfuncs.workbook.model import Formula, Sheet
 from xlfuncs.workbook.parser.parser import Unreadable, parse
-from xlfuncs.workbook.xlsx.markup import attributes, spelled
+from xlfuncs.workbook.xlsx.markup import attributes, format_attributes
 from xlfuncs.workbook.xlsx.package import prefix_of
 from xlfuncs.workbook.xlsx.sheet_rows import cells_in, rows
 from xlfuncs.workbook.xlsx.sheet_writer import opened, with_dimension
@@ -26,21 +26,21 @@ def table_formulas(sheet: Sheet, change: Change, patterns: dict[int, Pattern]) -
         target = change.moves[column]
         text_in = _filled_down(formula, column, change)
         formulas |= {(row, target): (text_in(row), formula.kind != "plain") for row in body.rows if row >= start}
-    for old, new in carried(change, patterns).items():
+    for old, new in kept_cells(change, patterns).items():
         if text := text_at(sheet, old):
             followed = change.formula(text, local=True, filled=old[0] <= change.old.body.bottom)
             formulas[new] = followed, sheet.formulas[old].kind != "plain"
     return formulas
 
 
-def carried(change: Change, patterns: dict[int, Pattern]) -> dict[Position, Position]:
+def kept_cells(change: Change, patterns: dict[int, Pattern]) -> dict[Position, Position]:
     """Return where the cells go that keep their content: the totals, and the first rows of a balance."""
     old, new = change.old, change.new
     cells: dict[Position, Position] = {}
     for column, pattern in patterns.items():
         cells |= {(row, column): (row, change.moves[column]) for row in new.body.rows if row < pattern.start}
     for column in filter(change.keeps, new.area.columns if new.total_rows else ()):
-        cells[old.area.bottom, change.looks[column]] = new.area.bottom, column
+        cells[old.area.bottom, change.format_sources[column]] = new.area.bottom, column
     return cells
 
 
@@ -55,7 +55,7 @@ def _filled_down(formula: Formula, column: int, change: Change) -> Callable[[int
 
 
 def laid_out(xml: str, change: Change, formulas: NewFormulas) -> str:
-    """Return the table's sheet. Rows that the table had keep their look, and added ones take that of the first."""
+    """Return the table's sheet. Rows that the table had keep their format, and added ones take that of the first."""
     p, old, new = prefix_of(xml), change.old, change.new
     xml = opened(xml)
     reach = range(old.area.top, max(old.area.bottom, new.area.bottom) + 1)
@@ -84,14 +84,16 @@ def laid_out(xml: str, change: Change, formulas: NewFormulas) -> str:
         like = old.area.bottom if row > new.body.bottom else row if row <= old.body.bottom else old.body.top
         cells = others.get(row, {})
         for column in new.area.columns if row <= new.area.bottom else ():
-            style, formula = styles.get((like, change.looks[column])), formulas.get((row, column))
+            style, formula = styles.get((like, change.format_sources[column])), formulas.get((row, column))
             if style or formula:
                 cells[column] = _cell(p, cell_name(row, column), style or "", formula)
         if row > new.area.bottom and not cells:
             continue
         # A hidden row would keep new data out of sight, and out of SUBTOTAL.
         kept = {key: value for key, value in settings.get(row, settings.get(like, {})).items() if key != "hidden"}
-        pieces.append(f'<{p}row r="{row}"{spelled(kept)}>{"".join(cells[at] for at in sorted(cells))}</{p}row>')
+        pieces.append(
+            f'<{p}row r="{row}"{format_attributes(kept)}>{"".join(cells[at] for at in sorted(cells))}</{p}row>'
+        )
     return _widened(with_dimension(xml[:start], [new.area[2:]]), p, change) + "".join(pieces) + xml[end:]
 
 
@@ -103,7 +105,7 @@ def _cell(p: str, address: str, style: str, formula: tuple[str, bool] | None) ->
 
 
 def _widened(head: str, p: str, change: Change) -> str:
-    """Give an added column that has no width of its own that of the column it looks like."""
+    """Give an added column that has no width of its own that of the column whose format it takes."""
     block = re.search(rf"<{p}cols>(.*?)</{p}cols>", head, re.DOTALL)
     if block is None:
         return head
@@ -114,8 +116,10 @@ def _widened(head: str, p: str, change: Change) -> str:
 
     added = [
         like | {"min": str(column), "max": str(column)}
-        for column, look in change.looks.items()
-        if not setting(column) and (like := setting(look))
+        for column, source in change.format_sources.items()
+        if not setting(column) and (like := setting(source))
     ]
-    tags = (f"<{p}col{spelled(each)}/>" for each in sorted(columns + added, key=lambda each: int(each["min"])))
+    tags = (
+        f"<{p}col{format_attributes(each)}/>" for each in sorted(columns + added, key=lambda each: int(each["min"]))
+    )
     return head[: block.start(1)] + "".join(tags) + head[block.end(1) :] if added else head

@@ -19,7 +19,7 @@ _LINKED_SHEET = re.compile(r"'?\[(\d+)\](.*?)'?!")
 
 
 def without_unread_link_caches(package: Package) -> Package:
-    """A link that nothing reads goes altogether, unless later links would change their numbers."""
+    """Drop the cached cells that nothing reads. An unread link goes too, unless that would renumber later ones."""
     main = main_part(package)
     keys = [link.key for link in external_links(package, main)]  # A formula names a link by its place, as in [1].
     if not keys:

@@ -62,7 +62,8 @@ def _pivot_source(change: Change, match: re.Match[str]) -> str:
     found = markup.attributes(match[2])
     if "ref" not in found or markup.unescaped(found.get("sheet", "")) != change.sheet or "r:id" in found:
         return match[0]
-    return f"{match[1]}{markup.spelled(found | {'ref': str(change.area(Area.parse(found['ref'])) or found['ref'])})}/>"
+    area = change.area(Area.parse(found["ref"])) or found["ref"]
+    return f"{match[1]}{markup.format_attributes(found | {'ref': str(area)})}/>"
 
 
 def text_at(sheet: Sheet, position: Position, target: Position | None = None) -> str | None:
@@ -104,7 +105,7 @@ def _cells(xml: str, sheet: Sheet, change: Change) -> str:
 
 
 def _rules(xml: str, sheet: Sheet, change: Change) -> str:
-    """Follow with what comes after a sheet's cells: validations, conditional formats and sparklines."""
+    """Update what comes after a sheet's cells: validations, conditional formats and sparklines."""
 
     def rule(match: re.Match[str]) -> str:
         new = _RULE_AREAS.sub(lambda areas: areas[1] + change.covered(areas[2]), match[0])
@@ -125,7 +126,7 @@ def _rules(xml: str, sheet: Sheet, change: Change) -> str:
 
 
 def _definition(xml: str, change: Change) -> str:
-    """The filter's choices were made for the old rows and would hide new ones, so they go."""
+    """Return the table's own part with its new area and columns, and without filters that would hide new rows."""
     p, new = prefix_of(xml), change.new
     for tag, area in ("table", new.area), ("autoFilter", new.area._replace(bottom=new.body.bottom)):
         xml = re.sub(rf'(<{p}{tag}\b[^>]*?\sref=")[^"]*', rf"\g<1>{area}", xml, count=1)
@@ -135,12 +136,14 @@ def _definition(xml: str, change: Change) -> str:
     old = dict(zip(change.old.area.columns, element("tableColumn").finditer(xml), strict=True))
     last_id, columns = max(int(markup.attributes(tag["attributes"])["id"]) for tag in old.values()), []
     for number, (column, name) in enumerate(zip(new.area.columns, new.columns, strict=True), last_id + 1):
-        like = old[change.looks[column]]
+        like = old[change.format_sources[column]]
         found, inside = markup.attributes(like["attributes"]), like["inside"] or ""
         if not change.keeps(column):
             found, inside = {key: value for key, value in found.items() if key.endswith("DxfId")}, ""
             found["id"] = str(number)
-        spelled = markup.encoded(name).replace('"', "&quot;").replace("\n", "_x000a_").replace("\t", "_x0009_")
-        columns.append(f"<{p}tableColumn{markup.spelled(found | {'name': spelled})}>{inside}</{p}tableColumn>")
+        heading = markup.encoded(name).replace('"', "&quot;").replace("\n", "_x000a_").replace("\t", "_x0009_")
+        columns.append(
+            f"<{p}tableColumn{markup.format_attributes(found | {'name': heading})}>{inside}</{p}tableColumn>"
+        )
     start, end = xml.index(f"<{p}tableColumns"), xml.index(f"</{p}tableColumns>")
     return f'{xml[:start]}<{p}tableColumns count="{len(columns)}">{"".join(columns)}{xml[end:]}'

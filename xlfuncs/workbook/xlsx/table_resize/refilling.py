@@ -13,17 +13,17 @@ from xlfuncs.workbook.xlsx.package import Package
 from xlfuncs.workbook.xlsx.table_resize.annotations import without_annotations
 from xlfuncs.workbook.xlsx.table_resize.change import plan
 from xlfuncs.workbook.xlsx.table_resize.contents import patterns
-from xlfuncs.workbook.xlsx.table_resize.layout import carried, laid_out, table_formulas
+from xlfuncs.workbook.xlsx.table_resize.layout import kept_cells, laid_out, table_formulas
 from xlfuncs.workbook.xlsx.table_resize.queries import refuse_query_copies, without_query
 from xlfuncs.workbook.xlsx.table_resize.reference_updates import followed_parts
 from xlfuncs.workbook.xlsx.table_resize.stored_results import forget_stale_results
 from xlfuncs.workbook.xlsx.writer import without_chain
 
-_UNLIKE_ANY = FormulaError(code="#FILLED!")
-"""What a filled cell is said to have held, so that nothing that reads it stands on a stored value."""
+_ALWAYS_CHANGED = FormulaError(code="#FILLED!")
+"""The old value recorded for a filled cell. It equals no other, so the cell's readers keep no stored result."""
 
 
-class Room(NamedTuple):
+class TypedCells(NamedTuple):
     """The cells of a table that take typed values."""
 
     rows: range
@@ -55,9 +55,9 @@ def _unused_last_columns(sheet: Sheet, table: Table, calculated: Container[int])
     return next((count for count, has_values in enumerate(used) if has_values), 0)
 
 
-def with_room(
+def with_table_resized(
     package: Package, model: Model, table: Table, rows: Rows, headings: Sequence[str] | None
-) -> tuple[Package, Model, Room]:
+) -> tuple[Package, Model, TypedCells]:
     """Return the workbook with a table emptied and sized for some rows. The given one stays as it is."""
     asked = None if headings is None else list(headings)
     sheet, calculated = model.sheets[table.sheet], patterns(package, model, table)
@@ -85,16 +85,16 @@ def with_room(
     forget_stale_results(model, filled, change)
 
     for before, after in zip(model.sheets, filled.sheets, strict=True):
-        for at, held in before.edited.items():
+        for at, original in before.edited.items():
             if not (before is sheet and (table.area.holds(*at) or new.area.holds(*at))):
-                after.edited[at] = held
+                after.edited[at] = original
                 after.type_in(at, before.values.get(at))
     typed = sorted(set(new.area.columns) - {change.moves[column] for column in calculated})
     values: dict[Position, Value] = {(row, column): None for row in new.body.rows for column in typed}
-    values |= {to: sheet.values[at] for at, to in carried(change, calculated).items() if at in sheet.values}
+    values |= {to: sheet.values[at] for at, to in kept_cells(change, calculated).items() if at in sheet.values}
     if new.header_rows:
         values |= {(new.area.top, column): name for column, name in zip(new.area.columns, new.columns, strict=True)}
     target = filled.sheets[table.sheet]
-    target.edited |= dict.fromkeys(values, _UNLIKE_ANY)
+    target.edited |= dict.fromkeys(values, _ALWAYS_CHANGED)
     target.values |= {at: value for at, value in values.items() if value is not None}
-    return package, filled, Room(new.body.rows, typed, asked)
+    return package, filled, TypedCells(new.body.rows, typed, asked)

@@ -105,14 +105,14 @@ def _without_old_filter_choices(package: Package, cells: CellChanges) -> Package
                 areas = [(sheet, area._replace(left=left, right=left))]
                 if cells.differ(areas):
                     values = cells.values(areas)
-                    held = {markup.number_text(each) if isinstance(each, float) else str(each) for each in values}
-                    xml = changes[part] = xml.replace(column[0], _with_choices(column[0], held))
+                    shown = {markup.number_text(each) if isinstance(each, float) else str(each) for each in values}
+                    xml = changes[part] = xml.replace(column[0], _with_choices(column[0], shown))
     return package.changed(changes)
 
 
-def _with_choices(column: str, held: set[str]) -> str:
+def _with_choices(column: str, shown: set[str]) -> str:
     def choice(found: re.Match[str]) -> str:
-        return found[0] if markup.unescaped(attributes(found["attributes"]).get("val", "")) in held else ""
+        return found[0] if markup.unescaped(attributes(found["attributes"]).get("val", "")) in shown else ""
 
     # A list with nothing left ticks the blanks, so that its hidden rows still count as filtered out.
     column = element("filter", "dateGroupItem").sub(choice, column)
