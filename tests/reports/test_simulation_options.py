@@ -82,5 +82,5 @@ def test_the_sentence_claims_no_more_than_the_trials_show(tmp_path, outcome, wor
     cells = '=CHOICE({1; 2; 3}, "Site")', *DRAWS, f'=OUTCOME({outcome}, "NPV")'
     made = xlfuncs.simulate(model(tmp_path, cells), trials=500)
     assert words in made.headlines[0]
-    assert bool(made.problems) is (words == "Errors aside")
+    assert len(made.problems) == (words == "Errors aside")
     json.dumps(made.results, allow_nan=False)

@@ -67,7 +67,6 @@ def simulate(
     problems = [
         *simulation.warnings,
         *filter(None, (each.problem for each in grouped(found))),
-        *filter(None, (each.problem for each in compared)),
         *map(str, simulation.problems),
     ]
     job.write(results_workbook(job, simulation, found, compared, problems))

@@ -118,7 +118,7 @@ class Options:
             return f"The options cannot be compared on {self.name}: too many trials ended in an error."
         best = self.finding(ranking.best)
         measure, mean = self.measure, self.mean(best).text
-        aside = "Errors aside, " if self.problem else ""
+        aside = "Errors aside, " if any(self.compared.errors) else ""
         answer = (
             f"{self.setting(ranking.best)} has the best {measure} {self.name} ({self.direction} is better): {mean}."
         )
@@ -137,17 +137,6 @@ class Options:
         first = ranking.learning[0]
         worth = self.gap(first.value, digits=2).text
         return f"Learning {first.label} before you choose is worth {worth}, and learning everything {every}."
-
-    @property
-    def problem(self) -> str:
-        failing = [index for index, errors in enumerate(self.compared.errors) if errors]
-        if not failing:
-            return ""
-        counts = ", ".join(f"{code} in {count:,} trials" for code, count in self.compared.errors[failing[0]].items())
-        return (
-            f"{self.base_case.outcome.address}: {self.name} ended in errors under {len(failing):,} of the options, as"
-            f" with {self.setting(failing[0])} ({counts}). The comparison leaves those trials out, and may be biased."
-        )
 
     def _choices(self, index: int) -> dict[str, Value]:
         return dict(zip(self.comparison.choices, self.comparison.combinations[index], strict=True))
