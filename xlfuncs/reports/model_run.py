@@ -11,7 +11,7 @@ from xlfuncs.errors import InputError
 from xlfuncs.reports.library import find_source
 from xlfuncs.reports.reporting import failed_check, open_source, settings_text
 from xlfuncs.runtime.checksums import sealed
-from xlfuncs.runtime.files import read_whole, refuse_locked, refuse_output, write_whole
+from xlfuncs.runtime.files import read_whole, refuse_locked, refuse_other_suffix, refuse_output, write_whole
 from xlfuncs.workbook.settings import apply_settings
 
 
@@ -43,8 +43,7 @@ class ModelRun:
         write_whole(self.path, sealed(results))
 
     def _refuse_unwritable(self) -> None:
-        if self.path.suffix.lower() != ".xlsx":
-            raise InputError(f"The output is {self.path} but must end in .xlsx, or Excel will not open it.")
+        refuse_other_suffix(self.path, ".xlsx")
         if not self.path.parent.is_dir():
             raise InputError(f"{self.path} cannot be written: the folder {self.path.parent} does not exist.")
         refuse_output(self.path, [self._source], named=self._named)

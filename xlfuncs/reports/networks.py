@@ -12,7 +12,7 @@ from xlfuncs.engine.networks.network import Network
 from xlfuncs.errors import FormulaError, InputError
 from xlfuncs.formulas.arguments.labels import key
 from xlfuncs.formulas.arguments.network_layout import read_network
-from xlfuncs.runtime.files import refuse_output, write_whole
+from xlfuncs.runtime.files import refuse_other_suffix, refuse_output, write_whole
 from xlfuncs.workbook import Book, Problem
 from xlfuncs.workbook.addresses import Area
 from xlfuncs.workbook.model import MAX_CELLS
@@ -44,8 +44,7 @@ def import_network(file: str | Path, output: str | Path | None = None) -> Conver
     source = Path(file)
     network, notes = formats.load(source)
     path = _destination(source, output, formats.plain_path(source).with_suffix(".xlsx"))
-    if path.suffix.lower() != ".xlsx":
-        raise InputError(f"The output is {path} but must end in .xlsx, or Excel will not open it.")
+    refuse_other_suffix(path, ".xlsx")
     _refuse_size(network, source)
     _refuse_labels((node.name for node in network.nodes), f"{source}: The network has the node")
     for node in network.nodes:

@@ -16,9 +16,14 @@ MAX_BYTES = 1_000_000_000
 
 def copy_path(source: Path, output: str | os.PathLike[str]) -> Path:
     """Return the path for a copy of a workbook, which must be of the same kind."""
-    if source.suffix.lower() in (".xlsx", ".xlsm") and Path(output).suffix.lower() != source.suffix.lower():
-        raise InputError(f"The output is {output} but must end in {source.suffix}, or Excel will not open it.")
+    if source.suffix.lower() in (".xlsx", ".xlsm"):
+        refuse_other_suffix(output, source.suffix)
     return Path(output)
+
+
+def refuse_other_suffix(output: str | os.PathLike[str], suffix: str) -> None:
+    if Path(output).suffix.lower() != suffix.lower():
+        raise InputError(f"The output is {output} but must end in {suffix}, or Excel will not open it.")
 
 
 def read_whole(path: Path) -> bytes:

@@ -52,9 +52,8 @@ class Choice(NamedTuple):
         if self.options or not isinstance(value, int | float):
             return value in self.options
         on_a_step = self.origin + round((value - self.origin) / self.step) * self.step if self.step else value
-        return (
-            math.isclose(value, on_a_step, abs_tol=PRECISION) and self.low - PRECISION <= value <= self.high + PRECISION
-        )
+        is_in_range = self.low - PRECISION <= value <= self.high + PRECISION
+        return is_in_range and math.isclose(value, on_a_step, abs_tol=PRECISION)
 
     @property
     def origin(self) -> float:

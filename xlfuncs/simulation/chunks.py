@@ -69,6 +69,11 @@ def where_is(value: Batch, truth: bool) -> NDArray[np.bool_] | bool:
     return value.where(lambda cell: cell is truth) if isinstance(value, Mixed) else value is truth
 
 
+def most_processes(runner: Runner) -> int:
+    """Return how many processes may hold a model at once."""
+    return max(2, _BYTES_OF_ALL_PROCESSES // max(runner.memory, 1))
+
+
 def _run_chunk(runner: Runner, source: Chunked, start: int) -> tuple[int, Trials]:
     stop = min(start + runner.chunk(source.trials), source.trials)
     targets, slow = runner.run(source.chunk(start, stop), stop - start)
@@ -98,7 +103,7 @@ def _chunks(runner: Runner, source: Chunked, cluster: str | None) -> Iterator[tu
     work = pickle.dumps((runner, source))
     jobs = [_Job(work, starts[at : at + size]) for at in range(0, len(starts), size)]
     if cluster is None:
-        yield from chain.from_iterable(share(_run_job, jobs, max(2, _BYTES_OF_ALL_PROCESSES // runner.memory)))
+        yield from chain.from_iterable(share(_run_job, jobs, most_processes(runner)))
         return
     for _, chunks in run_each(_run_job, dict(enumerate(jobs)), cluster):
         if isinstance(chunks, BaseException):

@@ -15,7 +15,7 @@ from xlfuncs.runtime.executors import executor
 from xlfuncs.simulation import verify
 from xlfuncs.simulation.choices import Choice, chosen
 from xlfuncs.simulation.choices_batch import Candidate, Candidates, Shared
-from xlfuncs.simulation.chunks import Runner, numbers
+from xlfuncs.simulation.chunks import Runner, most_processes, numbers
 from xlfuncs.simulation.draws import Hypercube
 from xlfuncs.simulation.optimize.choices import values_at
 from xlfuncs.simulation.optimize.measures import Measures
@@ -27,7 +27,6 @@ _VALUES_A_BLOCK = 4_000_000
 _VALUES_KEPT = 25_000_000  # of what no choice moves. Past this it is worked out again for each block.
 _SECONDS_ALONE = 1.0  # A shorter search gains nothing from other processes.
 _SECONDS_TO_SHARE = 0.02  # A shorter batch is done sooner than it is sent.
-_BYTES_OF_ALL_PROCESSES = 1_000_000_000
 
 
 class Scorer:
@@ -127,8 +126,7 @@ class Workers:
 
     def _share(self, scorer: Scorer, blocks: list[Array], found: list[Scores], done: Callable[[int], None]) -> None:
         if self._pool is None:
-            most = max(2, _BYTES_OF_ALL_PROCESSES // max(scorer.runner.memory, 1))
-            self._pool = self._stack.enter_context(executor(None, most))
+            self._pool = self._stack.enter_context(executor(None, most_processes(scorer.runner)))
         if scorer not in self._pickled:
             self._pickled[scorer] = pickle.dumps(scorer)
         try:
