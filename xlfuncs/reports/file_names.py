@@ -36,7 +36,7 @@ def _legal(unit: str) -> str:
 
 
 def _folded(stem: str) -> str:
-    """Windows and macOS ignore letter case."""
+    """Return a name as Windows and macOS compare it, with letter case ignored."""
     return unicodedata.normalize("NFC", stem.upper().casefold())
 
 

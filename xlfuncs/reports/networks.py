@@ -71,7 +71,7 @@ def export_network(book: str | Path, output: str | Path | None = None) -> Conver
 
 
 def _destination(source: Path, output: str | Path | None, default: Path) -> Path:
-    """The default may well be the file that this one was made from, so it is never replaced unasked."""
+    """Return the path to write. An existing default is refused, since the source may have been made from it."""
     if not output and os.path.lexists(default):
         raise InputError(f"{default} exists already. Name the file to write with -o.")
     path = Path(output or default)

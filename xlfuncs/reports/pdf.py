@@ -14,7 +14,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from xlfuncs.errors import InputError
-from xlfuncs.runtime.signals import tidying_first
+from xlfuncs.runtime.signals import cleanup_on_signal
 
 _SECONDS_ALLOWED = 300
 # On Windows and macOS, LibreOffice's installer does not put it on the PATH.
@@ -54,7 +54,7 @@ def _hide(listing: bytes, tabs: Collection[str]) -> bytes:
     return listing
 
 
-@tidying_first()
+@cleanup_on_signal()
 def to_pdf(workbook: bytes) -> bytes:
     """Return a workbook's printed pages. It must hold values only, since LibreOffice lacks our formulas."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -71,7 +71,7 @@ def to_pdf(workbook: bytes) -> bytes:
 
 
 def _run(command: list[str], folder: str) -> None:
-    """soffice only starts the real program, so both are put in a group, which is ended whatever happens."""
+    """Run soffice in a process group that is ended whatever happens, since it only launches the real program."""
     quiet, own_files = subprocess.DEVNULL, {**os.environ, "TMPDIR": folder}
     with subprocess.Popen(command, stdout=quiet, stderr=quiet, env=own_files, start_new_session=True) as office:
         try:

@@ -24,9 +24,9 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[str], None]]:
-    """Yield what to call with a line of news, for a job whose length is not known. A log or a pipe gets none."""
+    """Yield what to call with a status line, for a job whose length is not known. A log or a pipe gets none."""
     if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda _news: None
+        yield lambda _status: None
         return
     from rich.console import Console
     from rich.progress import Progress, TextColumn, TimeElapsedColumn
@@ -35,4 +35,4 @@ def progress_line() -> Iterator[Callable[[str], None]]:
     with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as line:
         line.console.show_cursor()
         task = line.add_task("", total=None)
-        yield lambda news: line.update(task, description=news, refresh=True)
+        yield lambda status: line.update(task, description=status, refresh=True)

@@ -13,7 +13,7 @@ _LOADERS = ("numpy", "scipy.special._ufuncs", "scipy.linalg")
 
 
 class _OneThread(ContextDecorator):
-    """The setting belongs to the whole process, so where calls overlap, the last to leave restores it."""
+    """Limits the threads while any call runs. The setting is the whole process's, so the last to leave restores it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -63,5 +63,5 @@ def _checksum(content: bytes) -> bytes:
 
 
 def _name_code(name: str) -> bytes:
-    """Some file systems list a name with its accents split from their letters."""
+    """Return a short hash of a file's name, normalized first, since some file systems split accents from letters."""
     return _checksum(unicodedata.normalize("NFC", name).encode(errors="surrogatepass"))[:16]

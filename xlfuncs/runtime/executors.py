@@ -96,13 +96,13 @@ def _processes(jobs: int | None) -> Iterator[Executor]:
 
 def start_process() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C reaches every process, and only the first need speak
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C reaches every process, and only the main one reports it
     _use_one_thread()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
 def _use_one_thread() -> None:
-    """There is a job on every core already. The variables are for the libraries that have yet to load."""
+    """Hold the numerical libraries, loaded or not, to one thread each, since there is a job on every core already."""
     from threadpoolctl import threadpool_limits
 
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
@@ -111,7 +111,7 @@ def _use_one_thread() -> None:
 
 
 def _end_with_parent() -> None:
-    """A pool's processes would wait for ever for a parent that was killed."""
+    """End this process when its parent ends. Otherwise it would wait for ever for a parent that was killed."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os.kill(os.getpid(), signal.SIGTERM)  # lets a job end its LibreOffice, and remove its files
@@ -145,7 +145,7 @@ def _connected(address: str) -> Any:
 
 
 def _check_workers(client: Any, address: str) -> None:
-    """Another release could give other figures than the report's stamp says."""
+    """Wait for a worker, and refuse any with another release, whose figures the report's stamp would misdescribe."""
     try:
         client.wait_for_workers(1, timeout=SECONDS_WITHOUT_WORKERS)
     except TimeoutError:
@@ -159,7 +159,7 @@ def _check_workers(client: Any, address: str) -> None:
 
 
 class _Cluster(Executor):
-    """Dask's own Executor would wait for ever once the scheduler or the last worker had gone. This one gives up."""
+    """An executor whose jobs fail once the scheduler or the last worker has gone. Dask's own would wait for ever."""
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from xlfuncs.errors import InputError
 from xlfuncs.runtime.checksums import is_sealed
-from xlfuncs.runtime.signals import tidying_first
+from xlfuncs.runtime.signals import cleanup_on_signal
 
 MAX_BYTES = 1_000_000_000
 
@@ -50,7 +50,7 @@ def writing_together(files: Mapping[Path, bytes]) -> Iterator[None]:
     """Write files under temporary names, run the block, and then give them their own. A full disk changes none."""
     targets = {path: Path(os.path.realpath(path)) for path in files}
     temporaries = {path: targets[path].with_name(f".xlfuncs-{os.urandom(6).hex()}.tmp") for path in files}
-    with tidying_first():
+    with cleanup_on_signal():
         try:
             for path, data in files.items():
                 refuse_locked(targets[path])
@@ -107,7 +107,7 @@ def is_among(path: Path, files: Iterable[Path]) -> bool:
 
 
 def refuse_locked(path: Path) -> None:
-    """Only Windows stops a rename over an open file, so look for the marks that Excel and LibreOffice leave."""
+    """Refuse a file that is read-only or open. Only Windows guards an open file, so the lock files are looked for."""
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long
         return
     if not (path.is_file() or path.is_dir()):

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 
 
 class _Stopped(BaseException):
-    """No KeyboardInterrupt, at which `subprocess` would wait for its child."""
+    """Raised by a signal. It is not a KeyboardInterrupt, at which `subprocess` would wait for its child."""
 
 
 @contextmanager
-def tidying_first() -> Iterator[None]:
+def cleanup_on_signal() -> Iterator[None]:
     """Where a signal would end the process at once, let the block's `finally` clauses run before it does."""
     received: list[int] = []
 
     def interrupt(number: int, _frame: object) -> None:
         received.append(number)
-        if len(received) == 1:  # A second signal must not break into the tidying.
+        if len(received) == 1:  # A second signal must not interrupt the cleanup.
             raise _Stopped
 
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()

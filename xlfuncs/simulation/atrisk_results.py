@@ -93,7 +93,7 @@ def disagreements(model: Model, stored: Sequence[Stored], trials: Mapping[Place,
 
 
 def _differs(stored: Stored, trials: Array, their_trials: int | None) -> bool:
-    """Extremes, skewness and kurtosis vary too much between runs to be compared."""
+    """Say whether a statistic differs beyond chance. Extremes, skewness and kurtosis vary too much to compare."""
     measure, ours = stored.statistic.call.measure, _measured(stored, trials)
     noise = _STANDARD_ERRORS * math.sqrt(1 / len(trials) + 1 / (their_trials or _FEWEST_ITERATIONS))
     if not math.isfinite(ours) or math.isclose(ours, stored.value, rel_tol=1e-9):

@@ -119,16 +119,16 @@ def _effect(gains: Array, in_bin: NDArray[np.intp], bins: int) -> Array:
 def _worth(gains: Array, in_bin: NDArray[np.intp], bins: int) -> float:
     """Return the mean gain from taking the best combination in each bin, corrected for the bins' noise.
 
-    Scored on the trials that picked it, a bin's best is flattered. Scored on each trial in turn after a pick by the
-    others, it falls short by as much, to first order, so the two are averaged. A gain within chance is 0.
+    The in-sample estimate is biased up. The leave-one-out estimate is biased down by as much, to first order, so the
+    two are averaged. A gain within chance is 0.
     """
     sums, counts = sums_by_bin(in_bin, gains, bins), np.bincount(in_bin, minlength=bins)
-    flattered = sums.max(axis=1).sum() / len(gains)
+    in_sample = sums.max(axis=1).sum() / len(gains)
     # The sign is tested across halves: picks that leave out one trial at a time are too alike for a standard error.
     half = np.arange(len(gains)) % 2
     picks = sums_by_bin(2 * in_bin + half, gains, 2 * bins).argmax(axis=1)
     held_out = gains[np.arange(len(gains)), picks[2 * in_bin + 1 - half]]
     if held_out.mean() <= _BEYOND_CHANCE * held_out.std() / math.sqrt(len(gains)):
         return 0.0
-    by_others = gains[np.arange(len(gains)), (sums[in_bin] - gains).argmax(axis=1)]
-    return max(0.0, float(flattered + by_others[counts[in_bin] > 1].sum() / len(gains)) / 2)
+    leave_one_out = gains[np.arange(len(gains)), (sums[in_bin] - gains).argmax(axis=1)]
+    return max(0.0, float(in_sample + leave_one_out[counts[in_bin] > 1].sum() / len(gains)) / 2)

@@ -81,7 +81,7 @@ def _correlated(base: BaseCase, cells: list[Place], sites: Sequence[Site]) -> li
 
 
 def _ranked(base: BaseCase, cells: list[Place], ties: dict[int, tuple[Node, ...]]) -> list[Tied]:
-    """Draws with one matrix and one instance are a group, and each names its own row."""
+    """Return RiskCorrmat's groups. Draws with one matrix and one instance are a group, and each names its row."""
     asked = [Site(cells[draw], node) for draw, tie in ties.items() for node in (*tie, SKIPPED)[1:3]]
     answers = (rows[0][0] for rows in base.values(asked))
     groups: dict[object, list[tuple[int, object]]] = {}

@@ -33,7 +33,7 @@ Origin = tuple[int, str]
 
 
 def refuse_moving_correlations(parts: Parts, marks: Marks) -> None:
-    """A Latin hypercube is put in order once, for all trials, so it can follow only one matrix."""
+    """Refuse a correlation that a draw or a choice moves. A Latin hypercube is ordered once, by one matrix."""
     for place, tree in marks.trees.items():
         sites = [("CORRELATE", Site(place, n, s)) for c, s in marks.scoped(tree, "CORRELATE") for n in c.arguments[1:]]
         for call, scopes in marks.scoped(tree, "UNCERTAIN"):

@@ -132,7 +132,7 @@ class Labels:
 
     @cached_property
     def _defined(self) -> dict[Place, str]:
-        """The name that keys each cell's stream. Crystal Ball's count, since a seed must keep its draws."""
+        """The name that keys each cell's stream. Crystal Ball's names are included, so that a seed keeps its draws."""
         return self._first_names(skipped=None)
 
     @cached_property
@@ -178,7 +178,7 @@ class Labels:
         keys = [""] * len(cells)
         taken: Counter[str] = Counter()
         for index in sorted(range(len(cells)), key=lambda index: not cells[index][1]):
-            for parts in self._choices(*cells[index]):
+            for parts in self._key_candidates(*cells[index]):
                 # A stream ignores case and outer spaces, so a key has none. No label has a line break or a tab.
                 if not taken[key := "\n".join(filter(None, parts)).strip().casefold()]:
                     break
@@ -186,7 +186,7 @@ class Labels:
             keys[index] = key if taken[key] == 1 else f"{key}\t{taken[key]}"
         return keys
 
-    def _choices(self, place: Place, name: str) -> Iterator[list[str]]:
+    def _key_candidates(self, place: Place, name: str) -> Iterator[list[str]]:
         """Yield the parts of a key, plainest first: the less it rests on, the fewer edits can change it."""
         if name := name or self._defined.get(place, ""):
             yield [name]

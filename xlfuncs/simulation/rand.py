@@ -25,13 +25,16 @@ def _sheet(sheet: Sheet) -> Sheet:
 
 
 def _may_draw(formula: Formula) -> bool:
-    """Excel may call RAND again for each cell of an array formula of the old kind, so that is left to be refused."""
+    """Say whether to rewrite a formula. A legacy array is left to be refused, as Excel may call RAND for each cell."""
     is_old_array = formula.kind == "fixed" and formula.area is not None and formula.area.size > 1
     return "RAND" in formula.text.upper() and not is_old_array
 
 
 def _as_draws(text: str) -> str:
-    """The draws are those of @RISK, which like RAND leave a formula a plain one. RANDBETWEEN's ends round inwards."""
+    """Rewrite the calls as @RISK's draws, which like RAND do not make a formula an array formula.
+
+    RANDBETWEEN's bounds are rounded inwards.
+    """
     is_between = [False]  # for each bracket that is open
 
     def changed(match: re.Match[str]) -> str:

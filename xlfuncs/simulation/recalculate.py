@@ -1,4 +1,4 @@
-"""Trials by the scalar evaluator: the yardstick of every run, and the way for what cannot run as arrays."""
+"""Trials by the scalar evaluator, which checks every run and takes over where a model cannot run as arrays."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -153,7 +153,7 @@ class Recalculation:
         self._distrust_stored_values()
 
     def _distrust_stored_values(self) -> None:
-        """Lose what a draw may have changed unseen: a macro, which may read any cell, and an unfilled table."""
+        """Mark macros and unfilled data tables as not calculated, since a draw may change them unseen."""
         calculation, failures = self._calculation, self._calculation.failures
         failures.allows_stored = False
         unfilled = calculation.data_tables.keys() - self._data_tables

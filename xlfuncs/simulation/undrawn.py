@@ -94,13 +94,13 @@ class Suspects(NamedTuple):
         return {
             key: [
                 (amount.is_taken, read(part), RefuseDistribution(parts.address(key), amount.use, self.holders))
-                for amount in self._doubtful(parts, key)
+                for amount in self._suspect_amounts(parts, key)
                 for part in self._without_drawn(parts, amount.part, key)
             ]
             for key in sorted(self.formulas, key=place_of)
         }
 
-    def _doubtful(self, parts: Parts, key: int) -> list[Amount]:
+    def _suspect_amounts(self, parts: Parts, key: int) -> list[Amount]:
         return amounts_in(parts, key, lambda part: self._may_give(parts, part, key, set()))
 
     def _may_give(self, parts: Parts, node: Bound, key: int, seen: set[Bound]) -> bool:
@@ -113,14 +113,14 @@ class Suspects(NamedTuple):
             return any(map(_holds_one, _cells(value)))
         if type(node) is Literal:
             return any(isinstance(cell, str) and "(" in cell for cell in _cells(node.value))
-        if _is_located(node) and self.holders and parts.moves(node, key):
+        if _computes_reference(node) and self.holders and parts.moves(node, key):
             return True
         return any(next(among(self.carriers, *cells), None) for cells in parts.cells(node, key)) or any(
             self._may_give(parts, part, key, seen) for part in parts.live(node, key)
         )
 
     def _without_drawn(self, parts: Parts, node: Bound, key: int) -> list[Bound]:
-        """Return a part, or only its other doubtful cells if it spans both a distribution and the draw from it."""
+        """Return a part, or only its other suspect cells if it spans both a distribution and the draw from it."""
         others, spans_both = [], False
         for sheet, area in parts.cells(node, key) if node.form is Form.ANY else ():
             for cell in among(self.carriers, sheet, area):
@@ -170,11 +170,11 @@ def find_suspects(parts: Parts, drawing: Collection[int]) -> Suspects:
     found.holders.update(holders)
     search = calculation.graph.search()
     waiting = {reader for key in found.carriers for reader in search.readers(key)} & calculation.formulas.keys()
-    waiting.update(parts.calling([name for name in CATALOGUE if name.startswith("DIST_")]), _typing(parts))
-    waiting.update(_locating(parts) if holders else ())
+    waiting.update(parts.calling([name for name in CATALOGUE if name.startswith("DIST_")]), _with_typed_text(parts))
+    waiting.update(_with_moving_references(parts) if holders else ())
     while waiting:
         key = waiting.pop()
-        if found._doubtful(parts, key):
+        if found._suspect_amounts(parts, key):
             found.formulas.add(key)
         if key in parts.varying:
             cells = {key, *calculation.spills.others(key)} - found.carriers
@@ -184,7 +184,7 @@ def find_suspects(parts: Parts, drawing: Collection[int]) -> Suspects:
     return found
 
 
-def _typing(parts: Parts) -> Iterator[int]:
+def _with_typed_text(parts: Parts) -> Iterator[int]:
     """Yield the varying formulas in which a distribution's text seems to be typed, or that use a name with one."""
     model = parts.base.model
     names = [re.escape(name) for name, text in model.names.values() if _TYPED_TEXT.search(text)]
@@ -195,15 +195,15 @@ def _typing(parts: Parts) -> Iterator[int]:
                 yield key
 
 
-def _locating(parts: Parts) -> list[int]:
+def _with_moving_references(parts: Parts) -> list[int]:
     """Return the varying formulas that may read cells in a trial which they do not read at rest."""
     formulas = parts.calculation.formulas
     outlines = {formulas[key].outline for key in parts.varying & formulas.keys()}
-    locating = {outline for outline in outlines if any(map(_is_located, walk(outline.tree)))}
+    locating = {outline for outline in outlines if any(map(_computes_reference, walk(outline.tree)))}
     return [key for key in parts.varying & formulas.keys() if formulas[key].outline in locating] if locating else []
 
 
-def _is_located(node: Bound) -> bool:
+def _computes_reference(node: Bound) -> bool:
     return function_name(node) in ("OFFSET", "INDIRECT") or (type(node) is RangeOperation and node.sign == ":")
 
 

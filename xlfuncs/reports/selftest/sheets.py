@@ -145,7 +145,7 @@ def _write_pair(tab: Tab, given: int, expected: int, text: str) -> str:
 
 
 def _as_stored(formula: str) -> str:
-    """Excel's files hold no space inside an array constant."""
+    """Return a formula without its spaces, since Excel's files hold none inside an array constant."""
     return "=" + "".join(token.value for token in Tokenizer(formula).items if token.type != "WHITE-SPACE")
 
 

@@ -25,7 +25,7 @@ _MOST_FORMATS = 1000  # Each takes a search of its sheet. Later cells show as pl
 
 
 class Shape(Enum):
-    """What decides which figures describe an outcome. The first that fits is taken."""
+    """The kind of an outcome's distribution, which decides its key figures. The first that fits is taken."""
 
     NO_NUMBER = auto()
     FIXED = auto()

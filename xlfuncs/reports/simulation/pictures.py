@@ -43,7 +43,7 @@ def _axis(found: Finding) -> Axis:
     size, bars = next(pair for pair in ((1, 5), (2, 4), (5, 5), (10, 5)) if pair[0] * power >= least)
     space = size * power
     if space < bars and (found.ranked % 1 == 0).all():
-        bars = max(1, int(space))  # a bar narrower than 1 would comb whole numbers
+        bars = max(1, int(space))  # Bars narrower than 1 would leave gaps between whole numbers.
     return Axis(math.floor(low / space), math.floor(high / space) + 1, space, bars)
 
 

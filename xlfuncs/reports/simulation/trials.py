@@ -16,7 +16,7 @@ _STORED_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 
 class TrialsTab:
-    """openpyxl writes the headings. It would take seconds over the rows, so they go into the saved sheet as text."""
+    """The tab. Its rows are put into the saved sheet as XML text, since openpyxl would take seconds over them."""
 
     def __init__(self, book: Workbook, found: Sequence[Finding], trials: int) -> None:
         self._found = found = found[:MOST_OUTCOMES]

@@ -16,7 +16,7 @@ _ROUNDING = 1e-9  # of a step, so that "0 to 0.3 step 0.1" reaches its end
 
 
 def space_of(choices: Sequence[Choice]) -> Space:
-    """A listed choice is searched by its place in the list, and a stepped one by its count of steps."""
+    """Return the search space. A listed choice's axis is its index, and a stepped one's its count of steps."""
     if len(tables := [choice.address for choice in choices if choice.scenarios]) > 1:
         raise InputError(
             f"The RiskSimtables in {tables[0]} and {tables[1]} move in step, but a search would mix their values. Put"

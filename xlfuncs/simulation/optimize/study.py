@@ -135,10 +135,10 @@ class Study:
         limits, margins = [], MARGIN * larger(point[None]).error[0] * ~equal
         for at, (limit, (_, right)) in enumerate(zip(question.limits, question.measures.sides, strict=True)):
             cost = None
-            if (freer := without_each[at]) is not None:
+            if (relaxed := without_each[at]) is not None:
                 # A plan that meets the limit anyway is no gain from dropping it.
-                binds = found.judged.violations(with_margins(larger(freer[None]), equal))[0, at] > 0
-                cost = max(0.0, -scored(values_at(plan.choices, freer)).behind.value) if binds else 0.0
+                binds = found.judged.violations(with_margins(larger(relaxed[None]), equal))[0, at] > 0
+                cost = max(0.0, -scored(values_at(plan.choices, relaxed)).behind.value) if binds else 0.0
             bound = _estimate(right, best_values).value
             limits.append(LimitResult(limit, winner.limits[at], bound, float(margins[at]), cost))
         return Optimization(
