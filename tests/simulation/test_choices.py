@@ -5,10 +5,10 @@ from scipy.stats import norm
 from tests.simulation.models import X, model, ran_as_arrays
 from xlfuncs.errors import InputError
 from xlfuncs.simulation import run
-from xlfuncs.simulation.choices import Choice
-from xlfuncs.simulation.choices_batch import Candidates
+from xlfuncs.simulation.choices.candidates import Candidates
+from xlfuncs.simulation.choices.choice import Choice
 from xlfuncs.simulation.draws import Hypercube
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.preparation import Prepared
 
 
 def go_or_not(**more):
@@ -148,8 +148,8 @@ def test_minimize_must_name_an_outcome():
 
 def test_candidates_run_as_one_batch_and_a_plain_cell_may_be_one():
     book = model(A1=X, A2='=CHOICE({"up","down"})', A3=5, B1='=OUTCOME(IF(A2="up",A1,-A1)+SUM(A1:A3))')
-    plan, draws = Plan(book, [], [Choice("Extra", (0, 3, 1), 5.0, low=0, high=9)]), Hypercube(["x"], [], 8, 1)
-    compiled, x = Candidates(plan.program(plan.choices), 1), 1 + 2 * draws.chunk(0, 8)(0)
+    prepared, draws = Prepared(book, [], [Choice("Extra", (0, 3, 1), 5.0, low=0, high=9)]), Hypercube(["x"], [], 8, 1)
+    compiled, x = Candidates(prepared.program(prepared.choices), 1), 1 + 2 * draws.chunk(0, 8)(0)
     values = compiled.run([("up", 1.0), ("down", 3.0)], compiled.shared(draws.chunk(0, 8), 8), 8)
     assert values[:, 0] == pytest.approx(np.array([2 * x + 1, 0 * x + 3]))
     assert book.model.sheets[0].values[3, 1] == 5

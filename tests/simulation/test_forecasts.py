@@ -11,7 +11,7 @@ from xlfuncs.errors import InputError
 from xlfuncs.simulation import run
 from xlfuncs.simulation.chunks import run_all
 from xlfuncs.simulation.draws import Hypercube
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.preparation import Prepared
 
 _NOISE = np.random.default_rng(3).normal(size=(3, 48))
 SALES = (1000 + 25 * _NOISE[0].cumsum() + 10 * _NOISE[1]).round().tolist()
@@ -147,8 +147,8 @@ def test_a_named_model_is_drawn_as_a_row_of_its_paths():
 
 
 def test_a_compiled_forecast_gives_the_same_trials_once_pickled_for_a_worker():
-    plan = Plan(model(A1=SALES, F1=total(FORECAST)), ["F1"])
-    work = plan.program(), Hypercube([draw.key for draw in plan.found.draws], [], 300, 1)
+    prepared = Prepared(model(A1=SALES, F1=total(FORECAST)), ["F1"])
+    work = prepared.program(), Hypercube([draw.key for draw in prepared.found.draws], [], 300, 1)
     assert (run_all(*pickle.loads(pickle.dumps(work))).values == run_all(*work).values).all()
 
 

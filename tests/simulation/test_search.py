@@ -9,8 +9,8 @@ from scipy.stats import norm
 
 from tests.simulation.models import model
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.choices import Choice
-from xlfuncs.simulation.choices_batch import Candidates
+from xlfuncs.simulation.choices.candidates import Candidates
+from xlfuncs.simulation.choices.choice import Choice
 from xlfuncs.simulation.optimize import scoring
 from xlfuncs.simulation.optimize.goals import Goal, Limit, parse_limit
 from xlfuncs.simulation.optimize.problem import Archive, Problem, Scores, Space

@@ -17,8 +17,8 @@ from xlfuncs.reports.simulation.findings import findings
 from xlfuncs.runtime.blas import ONE_BLAS_THREAD
 from xlfuncs.simulation import Simulation
 from xlfuncs.simulation.optimize import run
+from xlfuncs.simulation.optimize.excel_solver import read_request
 from xlfuncs.simulation.optimize.results import OnProgress, Optimization, ScoredPlan
-from xlfuncs.simulation.solver_models import read_question
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def optimize(
     if maximize is not None and minimize is not None:
         raise InputError(f"The goal is both to maximize {maximize} and to minimize {minimize}. Make one a --require.")
     job = ModelRun(book, output, set or {}, name, kind="optimization")
-    asked = read_question(job.model, minimize if maximize is None else maximize, minimize is None)
+    asked = read_request(job.model, minimize if maximize is None else maximize, minimize is None)
     search = run.optimize(
         job.model,
         asked.goal,

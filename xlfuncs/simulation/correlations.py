@@ -14,9 +14,11 @@ from xlfuncs.formulas.arguments.cells import argument
 from xlfuncs.formulas.arguments.sum_parts import read_correlation
 from xlfuncs.simulation.base_case import BaseCase, Site
 from xlfuncs.simulation.labels import as_label
+from xlfuncs.simulation.marks import Marks
+from xlfuncs.simulation.parts import Parts
 from xlfuncs.workbook.addresses import Place
 from xlfuncs.workbook.parser.ast import Node, children
-from xlfuncs.workbook.parser.atrisk import SKIPPED
+from xlfuncs.workbook.parser.atrisk import SKIPPED, Correlated
 
 
 class Group(NamedTuple):
@@ -46,6 +48,22 @@ def find_groups(
             tied[member] = place
         groups.append(Group(tuple(members), tuple(keys[member] for member in members), matrix, place))
     return groups
+
+
+def refuse_moving_correlations(parts: Parts, marks: Marks) -> None:
+    """Refuse a correlation that a draw or a choice moves. A Latin hypercube is ordered once, by one matrix."""
+    for place, tree in marks.trees.items():
+        sites = [("CORRELATE", Site(place, n, s)) for c, s in marks.scoped(tree, "CORRELATE") for n in c.arguments[1:]]
+        for call, scopes in marks.scoped(tree, "UNCERTAIN"):
+            if isinstance(call, Correlated):
+                sites += [("RiskCorrmat", Site(place, node, scopes)) for node in call.tie]
+        for name, site in sites:
+            if parts.site_moves(site):
+                raise InputError(
+                    f"{name} in {marks.model.address(place)}: the correlation depends on a draw or a choice, but one"
+                    " correlation holds for all trials. Type a fixed one, or correlate a set of inputs for each case"
+                    " and pick between them with IF."
+                )
 
 
 def _matrix(rows: Rows, parts: int, where: str) -> Array:

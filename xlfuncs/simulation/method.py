@@ -8,10 +8,10 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.simulation import verify
-from xlfuncs.simulation.choices import Choice
+from xlfuncs.simulation.choices.choice import Choice
 from xlfuncs.simulation.chunks import Progress, Trials, run_all
 from xlfuncs.simulation.draws import Chunked, Hypercube, Swings
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.preparation import Prepared
 from xlfuncs.simulation.recalculate import Recalculation
 from xlfuncs.simulation.sensitivity import Tornado, batches, swing_inputs
 from xlfuncs.workbook.vectorized.operations import NeedsRecalculation
@@ -24,11 +24,14 @@ _Result = TypeVar("_Result")
 class Method:
     """The fastest way to run a model that has not yet proved wrong."""
 
-    def __init__(self, plan: Plan, choices: Sequence[Choice] = ()) -> None:
+    def __init__(self, prepared: Prepared, choices: Sequence[Choice] = ()) -> None:
         self._choices = choices  # those that the program takes as parameters
-        self._plan, self.recalculation = plan, Recalculation(plan.scalar_model, plan.base, plan.stand_ins)
+        self._prepared, self.recalculation = (
+            prepared,
+            Recalculation(prepared.scalar_model, prepared.base, prepared.stand_ins),
+        )
         self.base_case = self.recalculation.trial({})
-        self._batches = batches(len(plan.found.draws), len(plan.targets))
+        self._batches = batches(len(prepared.found.draws), len(prepared.targets))
         self._program: Program | None = None
         self._why_scalar: str | None = None
         self._checked = 0
@@ -36,20 +39,20 @@ class Method:
     def trials(self, draws: Hypercube, cluster: str | None, progress: Progress | None) -> Trials:
         def checked(program: Program) -> Trials:
             trials = run_all(program, draws, cluster, progress)
-            sample = verify.evenly(draws.trials, len(self._plan.varying), len(draws.keys))
+            sample = verify.evenly(draws.trials, len(self._prepared.varying), len(draws.keys))
             sample |= verify.extremes(trials.values)
             verify.check(program, draws, trials.values, sample, self.recalculation)
             self._checked = len(sample)
             return trials
 
-        return self.as_arrays(checked) or run_all(self._plan.scalar_model, draws, cluster, progress)
+        return self.as_arrays(checked) or run_all(self._prepared.scalar_model, draws, cluster, progress)
 
     def rerun(self, source: Chunked) -> Array:
         """Return the targets in a few more trials, by the method that the run settled on and with choices at base."""
         if self._why_scalar is None and self._program:
             with suppress(NeedsRecalculation):
                 return run_all(self._at_base(self._program), source).values
-        return run_all(self._plan.scalar_model, source).values
+        return run_all(self._prepared.scalar_model, source).values
 
     def _at_base(self, program: Program) -> Program:
         return program
@@ -57,27 +60,27 @@ class Method:
     def reach(self) -> dict[int, int]:
         """Return, for each draw, a bit for each target that it may move. Without arrays, that may be any of them."""
         if self._why_scalar or self._program is None:
-            return dict.fromkeys(range(len(self._plan.found.draws)), (1 << len(self._plan.targets)) - 1)
-        return {draw: bits for draw, bits in self._program.reach().items() if draw < len(self._plan.found.draws)}
+            return dict.fromkeys(range(len(self._prepared.found.draws)), (1 << len(self._prepared.targets)) - 1)
+        return {draw: bits for draw, bits in self._program.reach().items() if draw < len(self._prepared.found.draws)}
 
     def tornadoes(self) -> list[Tornado]:
         """Swing each input alone, and return each target's widest bars."""
-        draws = len(self._plan.found.draws)
-        return self.as_arrays(self._tornadoes) or swing_inputs(self._plan.scalar_model, draws, self.base_case)
+        draws = len(self._prepared.found.draws)
+        return self.as_arrays(self._tornadoes) or swing_inputs(self._prepared.scalar_model, draws, self.base_case)
 
     def as_arrays(self, work: Callable[[Program], _Result]) -> _Result | None:
         """Do some work with the compiled model until its checks agree. Return None if arrays cannot do it."""
-        plan = self._plan
+        prepared = self._prepared
         while self._why_scalar is None:
             try:
-                program = self._program = self._program or plan.program(self._choices)
+                program = self._program = self._program or prepared.program(self._choices)
                 return work(program)
             except verify.Disagrees as disagrees:
                 if disagrees.functions <= program.distrusted:
                     self._why_scalar = "Run as arrays, a trial disagreed with a whole recalculation"
                 program.distrusted.update(disagrees.functions)
             except NeedsRecalculation as needs:
-                self._why_scalar = f"{plan.model.address(needs.place or plan.targets[0][0])} {needs.reason}"
+                self._why_scalar = f"{prepared.model.address(needs.place or prepared.targets[0][0])} {needs.reason}"
             except RecursionError:
                 self._why_scalar = "A formula nests too deeply to run as arrays"
         return None
@@ -105,7 +108,9 @@ class Method:
             return [self.recalculation_note]
         notes = [f"{self._checked} trials, with the extremes, were checked against whole recalculations, and agree."]
         for function in sorted(set(trials.slow.values())):
-            cells = [self._plan.model.address(place) for place, name in sorted(trials.slow.items()) if name == function]
+            cells = [
+                self._prepared.model.address(place) for place, name in sorted(trials.slow.items()) if name == function
+            ]
             more = f" and {len(cells) - _MOST_NAMED:,} more" if len(cells) > _MOST_NAMED else ""
             why = "disagreed with the check" if function in self._program.distrusted else "has no array form"
             named = ", ".join(cells[:_MOST_NAMED]) + more

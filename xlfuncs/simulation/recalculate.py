@@ -10,7 +10,7 @@ from xlfuncs.cells.values import NA, NUM, Rows, Value
 from xlfuncs.errors import FormulaError, InputError
 from xlfuncs.formulas import find
 from xlfuncs.simulation.base_case import BaseCase
-from xlfuncs.simulation.choices import CHOICE, Chosen
+from xlfuncs.simulation.choices.choice import CHOICE, Chosen
 from xlfuncs.simulation.draws import Grids, Moved, Target, Uniforms, draw_once
 from xlfuncs.simulation.forecasts import FORECAST, Futures
 from xlfuncs.simulation.parts import Parts, among

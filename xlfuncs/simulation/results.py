@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlfuncs.cells.values import Value
-from xlfuncs.simulation.choices import Choice
-from xlfuncs.simulation.choices_results import Comparison
+from xlfuncs.simulation.choices.choice import Choice
+from xlfuncs.simulation.choices.results import Comparison
 from xlfuncs.workbook.model import Problem
 
 

@@ -1,4 +1,4 @@
-"""A simulation from start to end: plan it, run it, check it, and find what drives each outcome."""
+"""A simulation from start to end: prepare the model, run it, check it, and find what drives each outcome."""
 
 import copy
 from collections.abc import Sequence
@@ -6,15 +6,15 @@ from functools import cached_property, partial
 
 from xlfuncs.errors import InputError
 from xlfuncs.simulation import atrisk_results
-from xlfuncs.simulation.choices_comparison import compare, failures, minimized, range_notes
-from xlfuncs.simulation.choices_method import Combinations, ComparingMethod
-from xlfuncs.simulation.choices_ranking import Evidence
+from xlfuncs.simulation.choices.combinations import Combinations, ComparingMethod
+from xlfuncs.simulation.choices.comparison import compare, failures, minimized, range_notes
+from xlfuncs.simulation.choices.ranking import Evidence
 from xlfuncs.simulation.chunks import Progress, Trials
 from xlfuncs.simulation.descriptions import describe_inputs, forecast_futures
 from xlfuncs.simulation.draws import Hypercube
 from xlfuncs.simulation.drivers import find_drivers
 from xlfuncs.simulation.method import Method
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.preparation import Prepared
 from xlfuncs.simulation.results import Input, Outcome, Simulation, Swing
 from xlfuncs.simulation.sensitivity import Tornado
 from xlfuncs.simulation.statistics import statistic_values
@@ -43,44 +43,50 @@ def run(
     if trials is None:
         trials = atrisk_results.iterations(book.model) or DEFAULT_TRIALS
     refuse_trials_or_seed(trials, MAX_TRIALS, seed)
-    plan = Plan(book, outcomes)
-    plan.refuse_certainty()
-    combinations, costs = Combinations.of(plan.choices), minimized(plan, minimize)
-    if trials * (kept := len(plan.targets) * len(combinations.cases)) > MAX_VALUES:
+    prepared = Prepared(book, outcomes)
+    prepared.refuse_certainty()
+    combinations, costs = Combinations.of(prepared.choices), minimized(prepared, minimize)
+    if trials * (kept := len(prepared.targets) * len(combinations.cases)) > MAX_VALUES:
         under = f" under {len(combinations.listed):,} combinations of options" if combinations.choices else ""
         raise InputError(
-            f"{trials:,} trials of {len(plan.targets):,} outcomes{under} are over the limit of {MAX_VALUES:,} values."
-            f" Ask for {MAX_VALUES // kept:,} trials or fewer{', or list fewer options' * bool(under)}."
+            f"{trials:,} trials of {len(prepared.targets):,} outcomes{under} are over the limit of"
+            f" {MAX_VALUES:,} values. Ask for {MAX_VALUES // kept:,} trials or fewer"
+            f"{', or list fewer options' * bool(under)}."
         )
-    described = describe_inputs(plan)
-    plan.forecast_totals.refuse_separate_draws(described)
-    forecasts = forecast_futures(plan)
-    method = ComparingMethod(plan, combinations) if combinations.choices else Method(plan)
-    draws = Hypercube([draw.key for draw in plan.found.draws], plan.found.groups, trials, seed)
+    described = describe_inputs(prepared)
+    prepared.forecast_totals.refuse_separate_draws(described)
+    forecasts = forecast_futures(prepared)
+    method = ComparingMethod(prepared, combinations) if combinations.choices else Method(prepared)
+    draws = Hypercube([draw.key for draw in prepared.found.draws], prepared.found.groups, trials, seed)
     cases, reach = method.trials(draws, cluster, progress), method.reach()
-    at_base = slice(combinations.base * len(plan.targets), (combinations.base + 1) * len(plan.targets))
+    at_base = slice(combinations.base * len(prepared.targets), (combinations.base + 1) * len(prepared.targets))
     every = Trials(cases.values[at_base], cases.errors[at_base], cases.slow)
     drivers = find_drivers(described, draws, forecasts, every.values, reach, method.rerun)
     swinging = _Swinging(book, outcomes, described)
 
-    stored = atrisk_results.stored_statistics(book.model, plan.found.statistics)
-    reported, rows = [], {target: row for row, target in enumerate(plan.targets)}
-    for name, target in plan.outcomes:
+    stored = atrisk_results.stored_statistics(book.model, prepared.found.statistics)
+    reported, rows = [], {target: row for row, target in enumerate(prepared.targets)}
+    for name, target in prepared.outcomes:
         row = rows[target]
         figures = method.base_case[row], every.values[row], dict(sorted(every.errors[row].items()))
-        marked, theirs = plan.marked[target], {s.name: s.value for s in stored if (s.statistic.source, None) == target}
-        address, swings = plan.model.address(target[0]), partial(swinging.of, row)
+        marked, theirs = (
+            prepared.marked[target],
+            {s.name: s.value for s in stored if (s.statistic.source, None) == target},
+        )
+        address, swings = prepared.model.address(target[0]), partial(swinging.of, row)
         reported.append(Outcome(name, address, *figures, swings, drivers[row], marked.target, marked.series, theirs))
     by_cell = {place: every.values[row] for (place, call), row in rows.items() if call is None}
-    statistics = statistic_values(plan.base, plan.found.statistics, by_cell)
-    notes, warnings = plan.notes + method.notes(every), atrisk_results.disagreements(book.model, stored, by_cell)
-    notes, comparison = notes + range_notes(plan), None
+    statistics = statistic_values(prepared.base, prepared.found.statistics, by_cell)
+    notes, warnings = prepared.notes + method.notes(every), atrisk_results.disagreements(book.model, stored, by_cell)
+    notes, comparison = notes + range_notes(prepared), None
     if combinations.choices:
-        comparison = compare(plan, combinations, cases, partial(Evidence, described, draws, forecasts, reach), costs)
+        comparison = compare(
+            prepared, combinations, cases, partial(Evidence, described, draws, forecasts, reach), costs
+        )
         warnings = warnings + failures(comparison)
-    problems = plan.base.problems
+    problems = prepared.base.problems
     return Simulation(
-        trials, seed, described, reported, statistics, notes, problems, warnings, plan.choices, comparison
+        trials, seed, described, reported, statistics, notes, problems, warnings, prepared.choices, comparison
     )
 
 
@@ -99,7 +105,7 @@ class _Swinging:
 
     @cached_property
     def _tornadoes(self) -> list[Tornado]:
-        return Method(Plan(self._book, self._outcomes)).tornadoes()
+        return Method(Prepared(self._book, self._outcomes)).tornadoes()
 
     def of(self, target: int) -> tuple[list[Swing], int]:
         return self._tornadoes[target].swings(self._inputs)

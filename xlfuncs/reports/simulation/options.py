@@ -13,7 +13,7 @@ from xlfuncs.reports.simulation.amounts import Amounts, Shown, order
 from xlfuncs.reports.simulation.estimates import Estimate
 from xlfuncs.reports.simulation.findings import Finding, Shape
 from xlfuncs.simulation import Simulation
-from xlfuncs.simulation.choices_results import CLEAR_LEAD, Compared, Comparison, Ranking
+from xlfuncs.simulation.choices.results import CLEAR_LEAD, Compared, Comparison, Ranking
 
 
 def option_text(option: Value) -> str:

@@ -12,7 +12,7 @@ from xlfuncs.reports.simulation.amounts import Amounts, order
 from xlfuncs.reports.simulation.findings import Finding
 from xlfuncs.reports.simulation.options import Options
 from xlfuncs.reports.simulation.sheets import NAME, TEXT, Page, Values, chart_table, clipped, number
-from xlfuncs.simulation.choices_results import CLEAR_LEAD, Ranking
+from xlfuncs.simulation.choices.results import CLEAR_LEAD, Ranking
 
 MOST_OPTIONS = 12
 _MOST_INPUTS = 6

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.optimize.choices import values_at
+from xlfuncs.simulation.optimize.axes import values_at
 from xlfuncs.simulation.optimize.goals import Goal, Limit
 from xlfuncs.simulation.optimize.scoring import Scorer
 from xlfuncs.simulation.optimize.search import MARGIN, Found, with_margins

@@ -9,7 +9,7 @@ from xlfuncs.engine.checks import Array
 from xlfuncs.errors import InputError
 from xlfuncs.simulation.optimize.goals import Goal, Limit
 from xlfuncs.simulation.optimize.problem import Scores
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.preparation import Prepared
 from xlfuncs.workbook import Book
 from xlfuncs.workbook.addresses import Place
 
@@ -77,30 +77,30 @@ def calculated_cells(book: Book, goals: Collection[Goal], changing: Collection[P
     return names
 
 
-def measure(plan: Plan, goal: Goal | float, cells: Collection[str]) -> Measure:
-    """Find a goal among the outcomes, and then among the cells. `cells` are the names that the plan was given."""
+def measure(prepared: Prepared, goal: Goal | float, cells: Collection[str]) -> Measure:
+    """Find a goal among the outcomes, and then among the cells. `cells` are the names of further outcomes."""
     if not isinstance(goal, Goal):
         return Measure(None, constant=goal)
     chance_of = goal.name if goal.is_chance else ""
-    for name, target in plan.outcomes:
+    for name, target in prepared.outcomes:
         if name.casefold() == goal.name.casefold():
-            return Measure(plan.targets.index(target), goal.percentile, chance_of=chance_of)
+            return Measure(prepared.targets.index(target), goal.percentile, chance_of=chance_of)
     try:
-        place = _place(plan.book, goal.name)
+        place = _place(prepared.book, goal.name)
     except InputError as error:
-        raise InputError(f"{error} The outcomes are {', '.join(name for name, _ in plan.outcomes[:10])}.") from None
+        raise InputError(f"{error} The outcomes are {', '.join(name for name, _ in prepared.outcomes[:10])}.") from None
     if goal.name in cells:
-        return Measure(plan.targets.index((place, None)), goal.percentile, chance_of=chance_of)
-    if not isinstance(value := plan.model.sheets[place[0]].values.get(place[1:]), int | float):
+        return Measure(prepared.targets.index((place, None)), goal.percentile, chance_of=chance_of)
+    if not isinstance(value := prepared.model.sheets[place[0]].values.get(place[1:]), int | float):
         holds = "is empty" if value is None else f'holds "{value}"'
         raise InputError(f"{goal.name} {holds}, but a goal or a limit needs a number. Type one there.")
     return Measure(None, constant=float(value))
 
 
-def measures(plan: Plan, goal: Goal, sign: float, limits: Sequence[Limit], cells: Collection[str]) -> Measures:
-    if (aim := measure(plan, goal, cells)).target is None:
+def measures(prepared: Prepared, goal: Goal, sign: float, limits: Sequence[Limit], cells: Collection[str]) -> Measures:
+    if (aim := measure(prepared, goal, cells)).target is None:
         raise InputError(f"The goal {goal.name} holds no formula, so no choice can move it. Name a result.")
-    sides = [(measure(plan, limit.goal, cells), measure(plan, limit.bound, cells)) for limit in limits]
+    sides = [(measure(prepared, limit.goal, cells), measure(prepared, limit.bound, cells)) for limit in limits]
     return Measures(aim, sign, sides, np.array([-1.0 if limit.relation == ">=" else 1.0 for limit in limits]))
 
 

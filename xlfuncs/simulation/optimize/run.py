@@ -1,19 +1,19 @@
-"""A search from start to end: plan it, search, check the winner, and score it on fresh draws."""
+"""A search from start to end: prepare the model, search, check the winner, and score it on fresh draws."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
 
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.choices import Choice
-from xlfuncs.simulation.choices_batch import Candidates
+from xlfuncs.simulation.choices.candidates import Candidates
+from xlfuncs.simulation.choices.choice import Choice
 from xlfuncs.simulation.descriptions import describe_inputs
 from xlfuncs.simulation.method import Method
 from xlfuncs.simulation.optimize.goals import Goal, Limit, parse_goal, parse_limit
 from xlfuncs.simulation.optimize.measures import calculated_cells, measures
 from xlfuncs.simulation.optimize.results import OnProgress, Optimization
 from xlfuncs.simulation.optimize.scoring import Workers
-from xlfuncs.simulation.optimize.study import Question, Study, fresh_trials
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.optimize.study import Specification, Study, fresh_trials
+from xlfuncs.simulation.preparation import Prepared
 from xlfuncs.simulation.run import MAX_VALUES, refuse_trials_or_seed
 from xlfuncs.workbook import Book
 
@@ -44,19 +44,19 @@ def optimize(
     aim, limits = _read(goal, require, equal_to, ())
     goals = [aim, *(side for limit in limits for side in (limit.goal, limit.bound) if isinstance(side, Goal))]
     cells = calculated_cells(book, goals, {choice.place for choice in changing})
-    plan = Plan(book, cells, changing)
-    if not plan.choices:
+    prepared = Prepared(book, cells, changing)
+    if not prepared.choices:
         raise InputError(f'{book.name} has no choice. Replace a number that you decide with =CHOICE("100 to 300").')
-    if plan.found.draws and fresh_trials(trials) * len(plan.targets) > MAX_VALUES:
+    if prepared.found.draws and fresh_trials(trials) * len(prepared.targets) > MAX_VALUES:
         raise InputError(
-            f"{fresh_trials(trials):,} fresh trials of {len(plan.targets):,} outcomes are over the limit of"
+            f"{fresh_trials(trials):,} fresh trials of {len(prepared.targets):,} outcomes are over the limit of"
             f" {MAX_VALUES:,} values. Ask for fewer trials, or mark fewer outcomes."
         )
-    aim, limits = _read(goal, require, equal_to, [name for name, _ in plan.outcomes])
+    aim, limits = _read(goal, require, equal_to, [name for name, _ in prepared.outcomes])
     sign = 0 if equal_to is not None else -1 if maximize else 1
-    question = Question(aim, maximize, limits, measures(plan, aim, sign, limits, cells), trials, seed)
+    spec = Specification(aim, maximize, limits, measures(prepared, aim, sign, limits, cells), trials, seed)
     with ExitStack() as stack:
-        return _by_fastest_method(plan, question, Workers(stack, cluster), progress)
+        return _by_fastest_method(prepared, spec, Workers(stack, cluster), progress)
 
 
 def _read(
@@ -67,11 +67,13 @@ def _read(
     return aim, limits if equal_to is None else [*limits, Limit(aim, "=", equal_to)]
 
 
-def _by_fastest_method(plan: Plan, question: Question, workers: Workers, progress: OnProgress | None) -> Optimization:
+def _by_fastest_method(
+    prepared: Prepared, spec: Specification, workers: Workers, progress: OnProgress | None
+) -> Optimization:
     """Search with the compiled model until its checks agree, or else by whole recalculations."""
-    inputs = describe_inputs(plan)
-    plan.forecast_totals.refuse_separate_draws(inputs)
-    method, draws = Method(plan, plan.choices), len(plan.found.draws)
-    study = Study(plan, question, inputs, method.recalculation, progress)
+    inputs = describe_inputs(prepared)
+    prepared.forecast_totals.refuse_separate_draws(inputs)
+    method, draws = Method(prepared, prepared.choices), len(prepared.found.draws)
+    study = Study(prepared, spec, inputs, method.recalculation, progress)
     found = method.as_arrays(lambda program: study.run(Candidates(program, draws), workers, []))
-    return found or study.run(plan.scalar_model, workers, [method.recalculation_note])
+    return found or study.run(prepared.scalar_model, workers, [method.recalculation_note])

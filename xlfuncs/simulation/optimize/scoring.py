@@ -13,11 +13,11 @@ import numpy as np
 from xlfuncs.engine.checks import Array
 from xlfuncs.runtime.executors import executor
 from xlfuncs.simulation import verify
-from xlfuncs.simulation.choices import Choice, chosen
-from xlfuncs.simulation.choices_batch import Candidate, Candidates, Shared
+from xlfuncs.simulation.choices.candidates import Candidate, Candidates, Shared
+from xlfuncs.simulation.choices.choice import Choice, chosen
 from xlfuncs.simulation.chunks import Runner, most_processes, numbers
 from xlfuncs.simulation.draws import Hypercube
-from xlfuncs.simulation.optimize.choices import values_at
+from xlfuncs.simulation.optimize.axes import values_at
 from xlfuncs.simulation.optimize.measures import Measures
 from xlfuncs.simulation.optimize.problem import Scores
 from xlfuncs.simulation.recalculate import Recalculation, ScalarModel

@@ -1,4 +1,4 @@
-"""One question put to one model, on three sets of draws: to search, to pick among the finalists, and to report."""
+"""One search of one model, on three sets of draws: to search, to pick among the finalists, and to report."""
 
 from dataclasses import replace
 from functools import cache, partial
@@ -8,11 +8,11 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.simulation import verify
-from xlfuncs.simulation.choices import Choice, chosen
-from xlfuncs.simulation.choices_batch import Candidate, Candidates
+from xlfuncs.simulation.choices.candidates import Candidate, Candidates
+from xlfuncs.simulation.choices.choice import Choice, chosen
 from xlfuncs.simulation.chunks import run_all
 from xlfuncs.simulation.draws import Hypercube
-from xlfuncs.simulation.optimize.choices import space_of, values_at
+from xlfuncs.simulation.optimize.axes import space_of, values_at
 from xlfuncs.simulation.optimize.goals import Goal, Limit
 from xlfuncs.simulation.optimize.infeasible import no_plan
 from xlfuncs.simulation.optimize.measures import Measure, Measures
@@ -27,7 +27,7 @@ from xlfuncs.simulation.optimize.results import (
 )
 from xlfuncs.simulation.optimize.scoring import Scorer, Workers
 from xlfuncs.simulation.optimize.search import MARGIN, Found, drop_each_limit, is_close_call, search, with_margins
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.preparation import Prepared
 from xlfuncs.simulation.recalculate import Recalculation, ScalarModel
 from xlfuncs.simulation.results import Input, Outcome, Swing
 from xlfuncs.simulation.sensitivity import swing_inputs
@@ -47,7 +47,9 @@ def fresh_trials(trials: int) -> int:
     return min(max(_FRESH_TIMES * trials, _FEWEST_FRESH), _MOST_FRESH)
 
 
-class Question(NamedTuple):
+class Specification(NamedTuple):
+    """A search's goal and limits, with the targets that measure them."""
+
     goal: Goal
     maximize: bool
     limits: list[Limit]
@@ -69,30 +71,30 @@ class _Searched(NamedTuple):
 class Study:
     def __init__(
         self,
-        plan: Plan,
-        question: Question,
+        prepared: Prepared,
+        spec: Specification,
         inputs: list[Input],
         recalculation: Recalculation,
         progress: OnProgress | None,
     ) -> None:
-        self._plan, self._question, self._inputs, self._recalculation = plan, question, inputs, recalculation
+        self._prepared, self._spec, self._inputs, self._recalculation = prepared, spec, inputs, recalculation
         self._progress, self._status = progress, SearchProgress("Searching", 0, None)
 
     def _search(self, model: Candidates | ScalarModel, workers: Workers) -> _Searched:
-        plan, question, space = self._plan, self._question, space_of(self._plan.choices)
-        keys = [draw.key for draw in plan.found.draws]
+        prepared, spec, space = self._prepared, self._spec, space_of(self._prepared.choices)
+        keys = [draw.key for draw in prepared.found.draws]
 
         def scorer(which: int, trials: int) -> Scorer:
-            draws = Hypercube(keys, plan.found.groups, trials if keys else 1, question.seed + which * _SEEDS_APART)
-            return Scorer(model, plan.choices, question.measures, draws)
+            draws = Hypercube(keys, prepared.found.groups, trials if keys else 1, spec.seed + which * _SEEDS_APART)
+            return Scorer(model, prepared.choices, spec.measures, draws)
 
         def score(points: Array) -> Scores:
             self._note_best(problem, scores := workers.score(searching, points, self._count))
             return scores
 
-        searching, archive = scorer(0, question.trials), Archive(score, len(space.low))
-        equal = np.array([limit.relation == "=" for limit in question.limits], bool)
-        problem = Problem(space, archive, equal, np.ones_like(equal), np.zeros(len(equal)), question.seed)
+        searching, archive = scorer(0, spec.trials), Archive(score, len(space.low))
+        equal = np.array([limit.relation == "=" for limit in spec.limits], bool)
+        problem = Problem(space, archive, equal, np.ones_like(equal), np.zeros(len(equal)), spec.seed)
         most_listed = min(_MOST_LISTED, _MOST_LISTED_TRIALS // searching.draws.trials)
         problem = replace(problem, spare_plans=min(int(_SECONDS_SPARE / searching.seconds_a_plan), _MOST_SPARE))
         if keys:
@@ -113,56 +115,56 @@ class Study:
 
     def run(self, model: Candidates | ScalarModel, workers: Workers, notes: list[str]) -> Optimization:
         problem, found, without_each, larger, searching, picking, fresh = self._search(model, workers)
-        plan, question = self._plan, self._question
+        prepared, spec = self._prepared, self._spec
         space, archive, equal = problem.space, problem.archive, problem.equal
         self._stage("Checking")
         some = archive.points[np.linspace(0, len(archive) - 1, _PLANS_CHECKED).astype(int)]
-        checked = searching.check(self._recalculation, [values_at(plan.choices, each) for each in some], {0})
+        checked = searching.check(self._recalculation, [values_at(prepared.choices, each) for each in some], {0})
         ranked = found.judged.ranked()
         # Now and then the leader misses a limit on the fresh draws, and gives way to the next.
         passed = ranked[found.judged.is_feasible(ranked)]
         first = next((at for at, each in enumerate(passed) if _holds(problem, fresh.scores(each[None]))), None)
-        best = values_at(plan.choices, point := ranked[first or 0])
-        sample = verify.evenly(fresh.draws.trials, len(plan.varying), len(plan.found.draws))
+        best = values_at(prepared.choices, point := ranked[first or 0])
+        sample = verify.evenly(fresh.draws.trials, len(prepared.varying), len(prepared.found.draws))
         checked += fresh.check(self._recalculation, [best], sample)
         if first is None:
-            raise no_plan(question.goal, question.limits, found, fresh if len(passed) else picking)
+            raise no_plan(spec.goal, spec.limits, found, fresh if len(passed) else picking)
 
         best_values = fresh.values([best])
         scored = partial(self._scored, fresh, problem, best_values)
         others = passed[first:][space.distinct(passed[first:], 1 + _RUNNERS_UP)[1:]]
-        winner, runners_up = scored(best), [scored(values_at(plan.choices, each)) for each in others]
+        winner, runners_up = scored(best), [scored(values_at(prepared.choices, each)) for each in others]
         limits, margins = [], MARGIN * larger(point[None]).error[0] * ~equal
-        for at, (limit, (_, right)) in enumerate(zip(question.limits, question.measures.sides, strict=True)):
+        for at, (limit, (_, right)) in enumerate(zip(spec.limits, spec.measures.sides, strict=True)):
             cost = None
             if (relaxed := without_each[at]) is not None:
                 # A plan that meets the limit anyway is no gain from dropping it.
                 binds = found.judged.violations(with_margins(larger(relaxed[None]), equal))[0, at] > 0
-                cost = max(0.0, -scored(values_at(plan.choices, relaxed)).behind.value) if binds else 0.0
+                cost = max(0.0, -scored(values_at(prepared.choices, relaxed)).behind.value) if binds else 0.0
             bound = _estimate(right, best_values).value
             limits.append(LimitResult(limit, winner.limits[at], bound, float(margins[at]), cost))
         return Optimization(
-            question.goal,
-            question.maximize,
+            spec.goal,
+            spec.maximize,
             winner,
-            scored([choice.base for choice in plan.choices]),
+            scored([choice.base for choice in prepared.choices]),
             sorted((each for each in runners_up if each.feasible), key=lambda each: each.behind.value),
             limits,
             self._outcomes(fresh, best),
-            {choice.label: choice.address for choice in plan.choices},
+            {choice.label: choice.address for choice in prepared.choices},
             found.solved.proved,
             found.solved.method,
             len(archive),
             searching.draws.trials,
             fresh.draws.trials,
-            question.seed,
-            [*plan.notes, *notes, *self._notes(found, checked)],
-            plan.base.problems,
+            spec.seed,
+            [*prepared.notes, *notes, *self._notes(found, checked)],
+            prepared.base.problems,
         )
 
     def _fresh_sizes(self, scorer: Scorer) -> list[int]:
         """Return the trials to pick the winner on, and the larger numbers that a quick model has for a close call."""
-        sizes, runner = [fresh_trials(self._question.trials)], scorer.runner
+        sizes, runner = [fresh_trials(self._spec.trials)], scorer.runner
         arrays = len(runner.targets) + len(self._inputs)
         most = min(
             _MOST_FRESH, _SECONDS_A_CLOSE_CALL / max(runner.seconds_a_trial, 1e-9), _VALUES_A_CLOSE_CALL / arrays
@@ -182,7 +184,7 @@ class Study:
 
     def _note_best(self, problem: Problem, scores: Scores) -> None:
         losses = scores.loss[~problem.violations(scores).any(axis=1) & ~np.isnan(scores.loss)]
-        if len(losses) and (sign := self._question.measures.sign):
+        if len(losses) and (sign := self._spec.measures.sign):
             so_far = np.inf if self._status.best is None else sign * self._status.best
             self._status = self._status._replace(best=sign * min(float(losses.min()), so_far))
 
@@ -201,18 +203,18 @@ class Study:
         )
 
     def _outcomes(self, fresh: Scorer, best: Candidate) -> list[Outcome]:
-        plan, runner, inputs = self._plan, fresh.alone(best), self._inputs
+        prepared, runner, inputs = self._prepared, fresh.alone(best), self._inputs
         every = run_all(runner, fresh.draws)
-        self._recalculation.choose(chosen(plan.choices, best))
+        self._recalculation.choose(chosen(prepared.choices, best))
         at_rest = self._recalculation.trial({})
         tornadoes = cache(partial(swing_inputs, runner, len(inputs), at_rest))
 
         def swings(row: int) -> tuple[list[Swing], int]:
             return tornadoes()[row].swings(inputs)
 
-        outcomes, rows = [], {target: row for row, target in enumerate(plan.targets)}
-        for name, target in plan.outcomes:
-            row, marked, address = rows[target], plan.marked[target], plan.model.address(target[0])
+        outcomes, rows = [], {target: row for row, target in enumerate(prepared.targets)}
+        for name, target in prepared.outcomes:
+            row, marked, address = rows[target], prepared.marked[target], prepared.model.address(target[0])
             figures = at_rest[row], every.values[row], dict(sorted(every.errors[row].items())), partial(swings, row)
             outcomes.append(Outcome(name, address, *figures, target=marked.target, series=marked.series))
         return outcomes

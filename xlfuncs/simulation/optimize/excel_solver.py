@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xlfuncs.errors import InputError
 from xlfuncs.simulation.base_case import BaseCase, sites_of
-from xlfuncs.simulation.choices import CHOICE, PRECISION, Choice
+from xlfuncs.simulation.choices.choice import CHOICE, PRECISION, Choice
 from xlfuncs.simulation.labels import Labels
 from xlfuncs.simulation.marks import Marks
 from xlfuncs.simulation.optimize.goals import Goal, Limit
@@ -27,8 +27,8 @@ _RELAXED = (
 _LEFT_OUT = "The workbook has a CHOICE, so its Solver model was left out. To run that, give no goal."
 
 
-class Question(NamedTuple):
-    """What a search is asked."""
+class Request(NamedTuple):
+    """What a search is asked, with its goal and limits still given by name."""
 
     goal: str | Goal
     maximize: bool
@@ -39,16 +39,16 @@ class Question(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def read_question(book: Book, goal: str | None, maximize: bool) -> Question:
+def read_request(book: Book, goal: str | None, maximize: bool) -> Request:
     """Return the search that a goal asks for or, with none, the workbook's Solver model.
 
     In a workbook with no CHOICE, a goal takes the place of Solver's objective, and the rest of its model holds.
     A constraint whose right side is a formula gets a cell in the book.
     """
     if goal is not None and not solver_sheets(book.model):
-        return Question(goal, maximize)
+        return Request(goal, maximize)
     if goal is not None and sites_of(Marks(book.model), CHOICE):
-        return Question(goal, maximize, notes=[_LEFT_OUT])
+        return Request(goal, maximize, notes=[_LEFT_OUT])
     if (solver := solver_model(book.model)) is None:
         raise InputError(
             f"No goal is given, and {book.name} has no Solver model with changing cells."
@@ -59,11 +59,11 @@ def read_question(book: Book, goal: str | None, maximize: bool) -> Question:
         sheet = book.model.sheets[solver.sheet].name
         notes.append(f"Several sheets have a Solver model. This is that of {sheet}, which was showing when saved.")
     if goal is not None:
-        return Question(goal, maximize, None, *reader.read(), notes)
+        return Request(goal, maximize, None, *reader.read(), notes)
     if solver.objective is None:
         raise InputError(f"Solver's model in {book.name} has no objective. Name a cell to maximize or minimize.")
     equal_to = solver.value if solver.aim is Aim.VALUE else None
-    return Question(
+    return Request(
         Goal(book.model.address(solver.objective)), solver.aim is Aim.MAXIMUM, equal_to, *reader.read(), notes
     )
 

@@ -1,14 +1,11 @@
-"""Refuse what should change from trial to trial and would not: a fixed sample's draws, and a correlation."""
+"""Refuse an outcome that rests on the draws of a fixed sample, such as DIST_SAMPLE's, which no trial changes."""
 
 from collections.abc import Collection
 
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.base_case import Site
-from xlfuncs.simulation.marks import Marks
 from xlfuncs.simulation.parts import Parts, among, function_name
 from xlfuncs.workbook.evaluator.keys import place_of
 from xlfuncs.workbook.functions.operands import Array
-from xlfuncs.workbook.parser.atrisk import Correlated
 from xlfuncs.workbook.parser.bound import Bound, Intersect, UdfCall
 
 _ONE_PATH = "Use UNCERTAIN_FORECAST, or pick a path with INDEX and RANDBETWEEN"
@@ -30,22 +27,6 @@ _FEWEST_FOR_A_STATISTIC = 100  # An average of fewer, such as 12 or 60 months, i
 
 Origin = tuple[int, str]
 """The cell that makes a sample, and its formula."""
-
-
-def refuse_moving_correlations(parts: Parts, marks: Marks) -> None:
-    """Refuse a correlation that a draw or a choice moves. A Latin hypercube is ordered once, by one matrix."""
-    for place, tree in marks.trees.items():
-        sites = [("CORRELATE", Site(place, n, s)) for c, s in marks.scoped(tree, "CORRELATE") for n in c.arguments[1:]]
-        for call, scopes in marks.scoped(tree, "UNCERTAIN"):
-            if isinstance(call, Correlated):
-                sites += [("RiskCorrmat", Site(place, node, scopes)) for node in call.tie]
-        for name, site in sites:
-            if parts.site_moves(site):
-                raise InputError(
-                    f"{name} in {marks.model.address(place)}: the correlation depends on a draw or a choice, but one"
-                    " correlation holds for all trials. Type a fixed one, or correlate a set of inputs for each case"
-                    " and pick between them with IF."
-                )
 
 
 def refuse_fixed_samples(parts: Parts, wanted: Collection[int]) -> None:

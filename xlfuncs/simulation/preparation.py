@@ -8,11 +8,12 @@ from typing import NamedTuple
 from xlfuncs.errors import InputError
 from xlfuncs.simulation import inputs
 from xlfuncs.simulation.base_case import BaseCase, sites_of
-from xlfuncs.simulation.choices import CHOICE, Choice, find_choices, with_cells_as_choices
+from xlfuncs.simulation.choices.choice import CHOICE, Choice, find_choices, with_cells_as_choices
+from xlfuncs.simulation.correlations import refuse_moving_correlations
 from xlfuncs.simulation.draw_steps import Uncertain
 from xlfuncs.simulation.draws import Grids, Target
+from xlfuncs.simulation.fixed_samples import refuse_fixed_samples
 from xlfuncs.simulation.forecasts import FORECAST, Alignments, UncertainForecast
-from xlfuncs.simulation.held_still import refuse_fixed_samples, refuse_moving_correlations
 from xlfuncs.simulation.marks import Marks, calls_of
 from xlfuncs.simulation.other_add_ins import foreign_draws, unlocated_assumptions
 from xlfuncs.simulation.outcomes import Marked, of_range, refuse_drawn_targets
@@ -48,7 +49,9 @@ def _parameter(number: int, place: Place, graph: Graph, arguments: Sequence[Term
     return graph.parameter(number, place)
 
 
-class Plan:
+class Prepared:
+    """A workbook with its draws, choices and outcomes found and checked, ready to simulate or search."""
+
     def __init__(self, book: Book, outcomes: Sequence[str], changing: Sequence[Choice] = ()) -> None:
         """`changing` are plain cells to take as choices, besides the calls of CHOICE."""
         self.book, self.model = book, with_cells_as_choices(with_rand_as_draws(book.model), changing)

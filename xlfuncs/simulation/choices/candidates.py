@@ -25,7 +25,7 @@ Shared = tuple[list[Result], dict[Place, str]]
 class Candidates:
     """A program in three stages: what only draws move, what only choices move, and the rest.
 
-        model = Candidates(plan.program(plan.choices), len(plan.found.draws))
+        model = Candidates(prepared.program(prepared.choices), len(prepared.found.draws))
         shared = model.shared(draws.chunk(0, trials), trials)
         values = model.run(candidates, shared, trials)
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from xlfuncs.cells.values import Value
 from xlfuncs.errors import InputError
 from xlfuncs.simulation import verify
-from xlfuncs.simulation.choices import Choice, chosen
-from xlfuncs.simulation.choices_batch import Candidate, Candidates
+from xlfuncs.simulation.choices.candidates import Candidate, Candidates
+from xlfuncs.simulation.choices.choice import Choice, chosen
 from xlfuncs.simulation.chunks import Progress, Trials, run_all
 from xlfuncs.simulation.draws import Hypercube, Uniforms
 from xlfuncs.simulation.method import Method
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.preparation import Prepared
 from xlfuncs.workbook.vectorized.program import Outputs, Program
 
 MAX_COMBINATIONS = 1000
@@ -103,21 +103,21 @@ class _Sweep(NamedTuple):
 class ComparingMethod(Method):
     """Its trials have a row for each target of the first case, then of the second, and so on."""
 
-    def __init__(self, plan: Plan, combinations: Combinations) -> None:
-        super().__init__(plan, combinations.choices)
+    def __init__(self, prepared: Prepared, combinations: Combinations) -> None:
+        super().__init__(prepared, combinations.choices)
         self._combinations = combinations
 
     def _at_base(self, program: Program) -> Program:
-        return Candidates(program, len(self._plan.found.draws)).alone(self._combinations.at_rest)
+        return Candidates(program, len(self._prepared.found.draws)).alone(self._combinations.at_rest)
 
     def trials(self, draws: Hypercube, cluster: str | None, progress: Progress | None) -> Trials:
-        plan, cases = self._plan, self._combinations.cases
+        prepared, cases = self._prepared, self._combinations.cases
 
         def checked(program: Program) -> Trials:
             model = Candidates(program, len(draws.keys))
             trials = run_all(_Sweep(model, cases), draws, cluster, progress)
             # The cases share one run's allowance of checks, but each has a trial of it and its own extremes.
-            spread = sorted(verify.evenly(draws.trials, len(plan.varying), len(draws.keys)))
+            spread = sorted(verify.evenly(draws.trials, len(prepared.varying), len(draws.keys)))
             extremes, self._checked = max(_FEWEST_EXTREMES, verify.MOST_EXTREMES // len(cases)), 0
             for number, values in enumerate(trials.values.reshape(len(cases), -1, draws.trials)):
                 sample = {*spread[number % len(spread) :: len(cases)], *verify.extremes(values, extremes)}
@@ -126,7 +126,7 @@ class ComparingMethod(Method):
                 self._checked += len(sample)
             return trials
 
-        scalar = plan.scalar_model._replace(cases=[chosen(self._choices, case) for case in cases])
+        scalar = prepared.scalar_model._replace(cases=[chosen(self._choices, case) for case in cases])
         trials = self.as_arrays(checked) or run_all(scalar, draws, cluster, progress)
         self.recalculation.choose({})
         self.recalculation.trial({})  # What is read after the run finds the workbook at rest.

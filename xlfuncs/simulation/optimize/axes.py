@@ -9,7 +9,7 @@ import numpy as np
 from xlfuncs.cells.values import Value
 from xlfuncs.engine.checks import Array
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.choices import Choice
+from xlfuncs.simulation.choices.choice import Choice
 from xlfuncs.simulation.optimize.problem import Space
 
 _ROUNDING = 1e-9  # of a step, so that "0 to 0.3 step 0.1" reaches its end

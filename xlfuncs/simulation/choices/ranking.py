@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.simulation.bins import Bins, sums_by_bin
-from xlfuncs.simulation.choices_results import Learning, Ranking
+from xlfuncs.simulation.choices.results import Learning, Ranking
 from xlfuncs.simulation.draws import Hypercube
 from xlfuncs.simulation.drivers import probabilities
 from xlfuncs.simulation.forecasts import Futures

@@ -4,38 +4,38 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.choices_method import Combinations
-from xlfuncs.simulation.choices_ranking import Evidence, rank
-from xlfuncs.simulation.choices_results import Compared, Comparison
+from xlfuncs.simulation.choices.combinations import Combinations
+from xlfuncs.simulation.choices.ranking import Evidence, rank
+from xlfuncs.simulation.choices.results import Compared, Comparison
 from xlfuncs.simulation.chunks import Trials
-from xlfuncs.simulation.planning import Plan
+from xlfuncs.simulation.preparation import Prepared
 
 _MOST_NAMED = 8
 
 
-def minimized(plan: Plan, names: Sequence[str]) -> set[str]:
+def minimized(prepared: Prepared, names: Sequence[str]) -> set[str]:
     """Return the outcomes for which lower is better. The name of an outcome over time stands for all its periods."""
     found: set[str] = set()
     for name in [names] if isinstance(names, str) else names:
         named = {
             each.name
-            for each in plan.marked.values()
+            for each in prepared.marked.values()
             if name.strip().casefold() in (each.name.casefold(), (each.series or each).name.casefold())
         }
         if not named:
-            known = [*dict.fromkeys((each.series or each).name for each in plan.marked.values())]
+            known = [*dict.fromkeys((each.series or each).name for each in prepared.marked.values())]
             raise InputError(f"minimize is {name} but must name an outcome, such as {', '.join(known[:_MOST_NAMED])}.")
         found |= named
     return found
 
 
 def compare(
-    plan: Plan, combinations: Combinations, trials: Trials, evidence: Callable[[int], Evidence], costs: set[str]
+    prepared: Prepared, combinations: Combinations, trials: Trials, evidence: Callable[[int], Evidence], costs: set[str]
 ) -> Comparison:
     """Return each outcome under every combination. `evidence` gives a target's inputs."""
-    count, width = len(combinations.listed), len(plan.targets)
-    outcomes, rows = [], {target: row for row, target in enumerate(plan.targets)}
-    for name, target in plan.outcomes:
+    count, width = len(combinations.listed), len(prepared.targets)
+    outcomes, rows = [], {target: row for row, target in enumerate(prepared.targets)}
+    for name, target in prepared.outcomes:
         every = slice(rows[target], count * width, width)
         values, errors = trials.values[every], [dict(sorted(each.items())) for each in trials.errors[every]]
         ranking = partial(rank, values, evidence(rows[target]).learning)
@@ -62,8 +62,8 @@ def failures(comparison: Comparison) -> list[str]:
     return found
 
 
-def range_notes(plan: Plan) -> list[str]:
+def range_notes(prepared: Prepared) -> list[str]:
     """Return a note on the choices that are ranges, which a simulation does not vary."""
-    ranges = [choice.label for choice in plan.choices if not choice.options]
+    ranges = [choice.label for choice in prepared.choices if not choice.options]
     named = ", ".join(ranges[:_MOST_NAMED]) + " and others" * (len(ranges) > _MOST_NAMED)
     return [f"A range of options stays at its base: {named}. Search it with xlfuncs optimize."] if ranges else []
