@@ -7,9 +7,9 @@ import pytest
 
 from xlfuncs.ingest import Options, Shape, read
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.scopes import Given
 from xlfuncs.ingest.shape import Wanted
-from xlfuncs.ingest.table_set import read_tables
+from xlfuncs.ingest.table_set.reading import read_tables
+from xlfuncs.ingest.table_set.scopes import Given
 
 SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount"), Wanted("Unit", "text", required=False)))
 MONTHS = [f"2025-0{month}-01" for month in range(1, 5)]

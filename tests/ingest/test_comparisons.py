@@ -6,8 +6,8 @@ from xlfuncs import report
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.questions import OpenQuestions
+from xlfuncs.ingest.scenarios.reading import read_units
 from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.stacked import read_units
 from xlfuncs.workbook import Book
 
 MONTHS = {f"2026-0{number}-01": size for number, size in enumerate([1000, 1200, 900, 1100], 1)}

@@ -6,8 +6,8 @@ import pytest
 from xlfuncs import report
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.questions import OpenQuestions
+from xlfuncs.ingest.scenarios.reading import read_units
 from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.stacked import read_units
 
 LOANS = Shape((Wanted("Exposure", "number"), Wanted("PD", "number", is_rate=True)))
 SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount")))

@@ -15,10 +15,10 @@ from openpyxl.worksheet.table import Table
 
 from xlfuncs import InputError, report
 from xlfuncs.ingest import OpenQuestions, Options, Question
-from xlfuncs.ingest.scopes import Given
+from xlfuncs.ingest.scenarios.reading import read_units
 from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.stacked import read_units
-from xlfuncs.ingest.table_set import read_tables
+from xlfuncs.ingest.table_set.reading import read_tables
+from xlfuncs.ingest.table_set.scopes import Given
 from xlfuncs.reports.drafts import with_draft_written
 from xlfuncs.workbook import Book
 

@@ -11,26 +11,27 @@ import numpy as np
 
 from xlfuncs.engine.forecasting.calendar.calendars import Ints
 from xlfuncs.errors import InputError
-from xlfuncs.ingest import columns
 from xlfuncs.ingest.accounts.classifying import classify, shape_in_file
 from xlfuncs.ingest.accounts.lines import in_months, without_lines
-from xlfuncs.ingest.aggregate import Aggregator
-from xlfuncs.ingest.checks.measures_words import may_be_measures
-from xlfuncs.ingest.checks.shapes import check_shapes, refuse_shape_options
-from xlfuncs.ingest.choosing import Choice
-from xlfuncs.ingest.columns import Plan
-from xlfuncs.ingest.comparisons import side_by_side, unless_asked
+from xlfuncs.ingest.checks.measures.words import may_be_measures
+from xlfuncs.ingest.checks.sequence import check_shapes, refuse_shape_options
+from xlfuncs.ingest.checks.total_rows import counted_once
+from xlfuncs.ingest.columns import mapping
+from xlfuncs.ingest.columns.comparisons import side_by_side, unless_asked
+from xlfuncs.ingest.columns.mapping import Plan
 from xlfuncs.ingest.dataset import Dataset, Notes
+from xlfuncs.ingest.files.sources import Origin, Source, opened
+from xlfuncs.ingest.layouts.header import find_table
 from xlfuncs.ingest.layouts.wide_format import with_dates
-from xlfuncs.ingest.months import Window, find_window
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.output.aggregate import Aggregator
+from xlfuncs.ingest.periods.window import Window, find_window
 from xlfuncs.ingest.questions import Questions
-from xlfuncs.ingest.scanning import Scan
+from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.rows.signs import check_negative
+from xlfuncs.ingest.scan.scanning import Scan
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.signs import check_negative
-from xlfuncs.ingest.sources import Origin, Source, opened
-from xlfuncs.ingest.tables import Table, find_table
-from xlfuncs.ingest.totals import counted_once
+from xlfuncs.ingest.source_table import Table
 
 Select = Callable[[Table], Table]
 """Returns the part of a table that is to be read."""
@@ -75,7 +76,7 @@ def _run_stages(
     if shape.compares:
         shape = replace(shape, unit_headings=side_by_side(table, shape, classified.options, by, rounds))
     choice = Choice(table, options, classified.settled)
-    plan = columns.plan(table, shape, classified.options, choice, by, notes)
+    plan = mapping.plan(table, shape, classified.options, choice, by, notes)
 
     scan = Scan(classified, plan, choice, row_notes)
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from xlfuncs.errors import FormulaError, InputError
+from xlfuncs.errors import NO_MEMORY, FormulaError, InputError
 from xlfuncs.ingest.dataset import listed
-from xlfuncs.ingest.table_set import Datasets
-from xlfuncs.ingest.tables import folded
+from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.table_set.reading import Datasets
 from xlfuncs.reports.batch_folder import BatchFolder
 from xlfuncs.reports.file_names import INDEX, file_stems
 from xlfuncs.reports.parts.index import Line, index, invented_results
@@ -139,6 +139,8 @@ def _line(unit: str, made: Rendered | BaseException, written: Report | None, inv
     if written:
         shown = {name: None if name in invented else value for name, value in written.results.items()}
         return Line(unit, written.path.name, written.headline, shown, written.problems)
+    if isinstance(made, MemoryError):
+        made = InputError(NO_MEMORY)
     reason = str(made) if isinstance(made, InputError) else f"It stopped with {type(made).__name__}: {made}"
     return Line(unit, None, "", {}, [reason])
 

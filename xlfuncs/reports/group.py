@@ -10,9 +10,9 @@ from xlfuncs.cells.dates import serial
 from xlfuncs.cells.values import Value
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.dataset import Dataset, listed
-from xlfuncs.ingest.side_tables import SideTable
-from xlfuncs.ingest.table_set import Datasets
-from xlfuncs.ingest.tables import folded
+from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.table_set.reading import Datasets
+from xlfuncs.ingest.table_set.side_tables import SideTable
 from xlfuncs.reports.previous import last_month
 from xlfuncs.workbook.report_names import TABLE, UNIT_COLUMN
 

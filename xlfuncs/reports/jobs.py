@@ -92,7 +92,7 @@ def report(
         return save(render(book, job), path, inputs, named=bool(output))
 
     from xlfuncs.ingest import OpenQuestions, Options
-    from xlfuncs.ingest.scopes import Given
+    from xlfuncs.ingest.table_set.scopes import Given
     from xlfuncs.reports.drafts import with_draft_written
     from xlfuncs.reports.previous import carried, refuse_unusable
     from xlfuncs.reports.report_tables import emptied_samples, read_reports

@@ -9,8 +9,8 @@ from xlfuncs.cells.dates import day_zero
 from xlfuncs.cells.values import Rows, Value
 from xlfuncs.errors import FormulaError, InputError
 from xlfuncs.ingest import Dataset, shape_of
-from xlfuncs.ingest.table_set import Datasets
-from xlfuncs.ingest.tables import folded
+from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.table_set.reading import Datasets
 from xlfuncs.reports.file_names import file_stems
 from xlfuncs.reports.reporting import Job
 from xlfuncs.runtime.files import read_whole

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from xlfuncs.errors import InputError
 from xlfuncs.ingest import Dataset, Origin, shape_of
-from xlfuncs.ingest.scopes import Given
-from xlfuncs.ingest.table_set import Datasets, read_apart, read_tables
-from xlfuncs.ingest.tables import folded
+from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.table_set.reading import Datasets, read_apart, read_tables
+from xlfuncs.ingest.table_set.scopes import Given
 from xlfuncs.reports.group import with_group
 from xlfuncs.reports.previous import last_month, stored_text
 from xlfuncs.reports.reporting import Job

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from xlfuncs.cells.total_labels import mentions_total
+from xlfuncs.ingest.files.sources import Row
+from xlfuncs.ingest.parsing.text import filled, folded, text_of
+from xlfuncs.ingest.parsing.values import is_number
 from xlfuncs.ingest.periods.days import is_day
-from xlfuncs.ingest.sources import Row
-from xlfuncs.ingest.tables import Chunk, Table, filled, folded, text_of
-from xlfuncs.ingest.values import is_number
+from xlfuncs.ingest.source_table import Chunk, Table
 
 BLOCK = "Block"
 

@@ -8,12 +8,14 @@ from os import PathLike
 
 from xlfuncs.cells.total_labels import mentions_total
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.codes import by_loose_form, loose, without_zero_fraction
+from xlfuncs.ingest.columns.headings import matches
 from xlfuncs.ingest.dataset import Notes, listed
+from xlfuncs.ingest.files.sources import opened
+from xlfuncs.ingest.layouts.header import find_table
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.codes import by_loose_form, loose, without_zero_fraction
+from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.sources import opened
-from xlfuncs.ingest.tables import filled, find_table, folded, matches, text_of
 
 ACCOUNT, LINE, KIND = HEADINGS = "Account", "Line", "Kind"
 INCOME, DEDUCTION, COST_OF_SALES, EXPENSE, OTHER, IGNORE = KINDS = (

@@ -34,13 +34,15 @@ from xlfuncs.ingest.accounts.conventions import Convention
 from xlfuncs.ingest.accounts.drafts import ask_for_accounts
 from xlfuncs.ingest.accounts.sides import Sides, find_sides, with_net
 from xlfuncs.ingest.accounts.survey import Survey, chosen, entries
-from xlfuncs.ingest.choosing import Choice
+from xlfuncs.ingest.columns.headings import matches
 from xlfuncs.ingest.dataset import Notes, listed
+from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import filled, folded, spelling_of
 from xlfuncs.ingest.questions import OpenQuestions, Question
+from xlfuncs.ingest.rows.filters import Choice
 from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.sources import Row
-from xlfuncs.ingest.tables import Chunk, Table, filled, folded, matches, spelling_of
+from xlfuncs.ingest.source_table import Chunk, Table
 
 UNCOUNTED = "accounts of a Kind that this table does not count"
 

@@ -8,9 +8,11 @@ from xlfuncs.ingest.accounts.chart import (
     ACCOUNT,
     Chart,
 )
+from xlfuncs.ingest.columns.headings import matches
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import filled, folded
 from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.tables import Table, filled, folded, matches
+from xlfuncs.ingest.source_table import Table
 
 _ACCOUNT_HEADING = re.compile(r"account|\bacct|a/c|\bg/?l\b|nominal|konto|compte|cuenta|rekening")
 _OTHER_SIDE = re.compile(r"contra|offset|gegen|split|bank|customer|manager|type")

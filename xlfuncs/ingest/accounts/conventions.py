@@ -13,9 +13,10 @@ from xlfuncs.ingest.accounts.guesses import sounds_earned
 from xlfuncs.ingest.accounts.survey import Survey
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.signs import side_question, unsigned_side
-from xlfuncs.ingest.tables import Table, folded
+from xlfuncs.ingest.rows.signs import side_question, unsigned_side
+from xlfuncs.ingest.source_table import Table
 
 _COSTS = (COST_OF_SALES, EXPENSE)
 _CLEAR_MAJORITY = 3

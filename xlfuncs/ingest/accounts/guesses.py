@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xlfuncs.cells.total_labels import mentions_total
 from xlfuncs.ingest.accounts.chart import COST_OF_SALES, DEDUCTION, EXPENSE, IGNORE, INCOME, OTHER
-from xlfuncs.ingest.tables import folded
+from xlfuncs.ingest.parsing.text import folded
 
 _WORDS = [
     (IGNORE, r"(?:gross|net|operating) (?:profit|margin|loss|income)|ebit|receivable|payable|accrued|accumulated"

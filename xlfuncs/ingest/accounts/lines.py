@@ -7,13 +7,13 @@ import numpy as np
 
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_end, month_of
 from xlfuncs.ingest.accounts.chart import KIND, LINE
-from xlfuncs.ingest.columns import Plan
-from xlfuncs.ingest.months import Window
+from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.output.table_rows import BLANK, Cells
+from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.periods.days import as_date
-from xlfuncs.ingest.rows import BLANK, Cells
-from xlfuncs.ingest.scanning import Scan
-from xlfuncs.ingest.tables import folded
-from xlfuncs.ingest.tally import Key, Lines
+from xlfuncs.ingest.periods.window import Window
+from xlfuncs.ingest.scan.scanning import Scan
+from xlfuncs.ingest.scan.tally import Key, Lines
 
 _WEEK = 7
 

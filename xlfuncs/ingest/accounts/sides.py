@@ -9,8 +9,9 @@ import numpy as np
 
 from xlfuncs.ingest.accounts.blocks import end_of_headings
 from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.tables import Chunk, Table, folded
-from xlfuncs.ingest.values import UNREADABLE, Numbers, is_gap, is_number, rough_value
+from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.parsing.values import UNREADABLE, Numbers, is_gap, is_number, rough_value
+from xlfuncs.ingest.source_table import Chunk, Table
 
 _DEBIT = re.compile(r"(?<![^\W_])(?:d[eé]b[ie]t[os]?|dr|soll|debe|dare)(?![^\W_])")
 _CREDIT = re.compile(r"(?<![^\W_])(?:[ck]r[eé]dit[os]?|cr|haben|haber|avere)(?![^\W_])")

@@ -12,13 +12,14 @@ from xlfuncs.engine.checks import Array
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_of
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.accounts.chart import MAX_ACCOUNTS
-from xlfuncs.ingest.choosing import Choice, Condition, any_found
+from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import spelling_of, text_of
+from xlfuncs.ingest.parsing.values import UNREADABLE, Days, Numbers, is_number
 from xlfuncs.ingest.periods.days import last_day
-from xlfuncs.ingest.signs import may_be_side
-from xlfuncs.ingest.sources import Row
-from xlfuncs.ingest.tables import Table, spelling_of, text_of
-from xlfuncs.ingest.values import UNREADABLE, Days, Numbers, is_number
+from xlfuncs.ingest.rows.filters import Choice, Condition, any_found
+from xlfuncs.ingest.rows.signs import may_be_side
+from xlfuncs.ingest.source_table import Table
 
 _CURRENCY = re.compile(r"[A-Z]{3}")
 

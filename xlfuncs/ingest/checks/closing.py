@@ -9,7 +9,7 @@ from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, mon
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.checks.evidence import Evidence, places_by_key
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.tally import Lines
+from xlfuncs.ingest.scan.tally import Lines
 
 _FEWEST_MONTHS = 6
 """A refund may undo all that a rare product sold, but not the sales of this many months."""

@@ -12,7 +12,7 @@ from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, mon
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.checks.evidence import Evidence, format_month, places_by_key
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.tally import Lines
+from xlfuncs.ingest.scan.tally import Lines
 
 _NEVER = -1
 """In place of the month in which a sum starts again, counted from 0 for January."""

@@ -7,14 +7,14 @@ import numpy as np
 
 from xlfuncs.engine.checks import Mask
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, month_of, month_start
-from xlfuncs.ingest.choosing import Choice
-from xlfuncs.ingest.columns import Plan
+from xlfuncs.ingest.columns.mapping import Plan
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.profile import MOST_VALUES, Breakdown
-from xlfuncs.ingest.scanning import Scan
-from xlfuncs.ingest.tables import Table
-from xlfuncs.ingest.tally import Lines
+from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.scan.profile import MOST_VALUES, Breakdown
+from xlfuncs.ingest.scan.scanning import Scan
+from xlfuncs.ingest.scan.tally import Lines
+from xlfuncs.ingest.source_table import Table
 
 
 @dataclass(frozen=True)

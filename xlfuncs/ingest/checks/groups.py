@@ -8,8 +8,8 @@ import numpy as np
 from xlfuncs.cells.total_labels import mentions_total
 from xlfuncs.engine.checks import Array
 from xlfuncs.ingest.checks.evidence import Evidence
-from xlfuncs.ingest.profile import Breakdown
 from xlfuncs.ingest.questions import Question
+from xlfuncs.ingest.scan.profile import Breakdown
 
 _GROUP = re.compile(r"\b(?:gr(?:ou|u)pp?[eo]?|groep|[ck]on[sc]ol\w*|[ck]on[cz]ern|combined|overall|all)\b", re.I)
 """A unit with such a name need only be near the sum. A group is also found without one."""

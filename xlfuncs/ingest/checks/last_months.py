@@ -13,9 +13,9 @@ from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, mon
 from xlfuncs.engine.forecasting.calendar.timeline import timeline_of
 from xlfuncs.errors import FormulaError
 from xlfuncs.ingest.checks.evidence import Evidence, format_month, places_by_key
-from xlfuncs.ingest.profile import Breakdown
+from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.tables import folded
+from xlfuncs.ingest.scan.profile import Breakdown
 
 _REGULAR_MONTHS = 6
 """A unit that had amounts in each of this many months is expected in the next."""

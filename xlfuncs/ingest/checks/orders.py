@@ -9,14 +9,16 @@ import numpy as np
 from xlfuncs.engine.checks import Array, Mask
 from xlfuncs.engine.forecasting.calendar.calendars import Ints
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.checks.lines import DaySample
-from xlfuncs.ingest.columns import Plan
+from xlfuncs.ingest.checks.samples import DaySample
+from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.columns.mapping import Plan
 from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import filled, text_of
+from xlfuncs.ingest.parsing.values import is_number, rough_value
 from xlfuncs.ingest.questions import Question
 from xlfuncs.ingest.shape import Wanted
-from xlfuncs.ingest.tables import Table, filled, matches, text_of
-from xlfuncs.ingest.values import is_number, rough_value
+from xlfuncs.ingest.source_table import Table
 
 _FEWEST_ORDERS = 5
 _NEARLY_ALL = 0.9

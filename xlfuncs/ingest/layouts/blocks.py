@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import accumulate, chain
 
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.checks.measures_words import is_version
+from xlfuncs.ingest.checks.measures.words import is_version
 from xlfuncs.ingest.dataset import Notes, listed
+from xlfuncs.ingest.files.sources import Row
+from xlfuncs.ingest.parsing.text import filled, folded, text_of
+from xlfuncs.ingest.parsing.values import has_number, is_number
 from xlfuncs.ingest.periods.labels import is_period
-from xlfuncs.ingest.sources import Row
-from xlfuncs.ingest.subtotals import HEADINGS, NOTE
-from xlfuncs.ingest.tables import MAX_CELLS, Chunk, Table, filled, folded, text_of
-from xlfuncs.ingest.values import has_number, is_number
+from xlfuncs.ingest.rows.subtotals import HEADINGS, NOTE
+from xlfuncs.ingest.source_table import MAX_CELLS, Chunk, Table
 
 BLOCK, SUBHEADING = "Block", "Subheading"
 """The headings of the columns that are made of the titles over blocks of rows, and of a second row of headings."""

@@ -5,16 +5,17 @@ from itertools import groupby
 
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.dataset import Notes
+from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.layouts.blocks import SUBHEADING, carried, note_other_columns
 from xlfuncs.ingest.options import Options, parts_of
+from xlfuncs.ingest.parsing.text import folded, text_of
+from xlfuncs.ingest.parsing.values import has_number, is_number, rough_value
 from xlfuncs.ingest.periods.days import as_date, months_spanned, read_day
 from xlfuncs.ingest.periods.fiscal import FiscalYear
 from xlfuncs.ingest.periods.labels import is_period, read_label
 from xlfuncs.ingest.periods.month_names import month_named
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.sources import Row
-from xlfuncs.ingest.tables import Table, folded, text_of
-from xlfuncs.ingest.values import has_number, is_number, rough_value
+from xlfuncs.ingest.source_table import Table
 
 _SUMMARY = re.compile(r"total|sum|ytd|av(?:era)?ge?|mean|budget|plan|target")
 _LIKE_A_MONTH = 2

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from xlfuncs.ingest.files.sources import Row, Sheet
 from xlfuncs.ingest.periods.labels import read_year
 from xlfuncs.ingest.periods.month_names import month_named
-from xlfuncs.ingest.sources import Row, Sheet
 
 _YEAR = re.compile(r"(?:FY ?(?:20)?\d\d|(?<!\d)(?:19|20)\d\d)(?:-\d\d(?:\d\d)?)?(?!\d)", re.IGNORECASE)
 _FEWEST_MONTHS = 3

@@ -5,7 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from xlfuncs.errors import InputError
+from xlfuncs.ingest.columns.headings import matches
 from xlfuncs.ingest.dataset import Notes, listed
+from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.layouts.blocks import (
     BLOCK,
     SUBHEADING,
@@ -17,11 +19,11 @@ from xlfuncs.ingest.layouts.blocks import (
 from xlfuncs.ingest.layouts.month_columns import period_columns, period_kinds
 from xlfuncs.ingest.layouts.yearly_sheets import stacked
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.periods.labels import is_period
 from xlfuncs.ingest.periods.placing import with_periods_placed
 from xlfuncs.ingest.shape import NUMERIC, Shape, Wanted
-from xlfuncs.ingest.sources import Row
-from xlfuncs.ingest.tables import Chunk, Table, filled, folded, matches, text_of
+from xlfuncs.ingest.source_table import Chunk, Table
 
 
 def with_dates(table: Table, shape: Shape, options: Options, notes: Notes) -> Table:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from xlfuncs.errors import InputError
+from xlfuncs.ingest.columns.headings import matches
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import folded, text_of
 from xlfuncs.ingest.periods.labels import is_period
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.tables import Chunk, Table, folded, matches, text_of
+from xlfuncs.ingest.source_table import Chunk, Table
 
 _TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d.*")
 

@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import folded, text_of
 from xlfuncs.ingest.periods.days import is_day
 from xlfuncs.ingest.periods.labels import Label, Part, label_of, read_label, read_year
 from xlfuncs.ingest.periods.month_names import month_named, part_called
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.sources import Row
-from xlfuncs.ingest.tables import ROWS_SEARCHED, Table, folded, matches, text_of
+from xlfuncs.ingest.source_table import ROWS_SEARCHED, Table
 
 _FISCAL = re.compile(r"fisc|financ|^f[yp]$|^fin|accounting")
 _YEAR = re.compile(r"year|^(?:fy|yr)$")

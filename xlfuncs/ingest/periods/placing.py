@@ -8,18 +8,20 @@ from datetime import date
 from operator import itemgetter
 
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.choosing import Choice
+from xlfuncs.ingest.columns.headings import matches
 from xlfuncs.ingest.dataset import Notes
+from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.parsing.text import text_of
+from xlfuncs.ingest.parsing.values import is_number, rough_value
 from xlfuncs.ingest.periods.columns import PeriodColumns, find_period_columns
 from xlfuncs.ingest.periods.fiscal import FiscalYear, year_ends_shown
 from xlfuncs.ingest.periods.labels import Label
 from xlfuncs.ingest.periods.month_names import english_month, language_of, month_named, months_named
 from xlfuncs.ingest.questions import Question
+from xlfuncs.ingest.rows.filters import Choice
 from xlfuncs.ingest.shape import NUMERIC, Shape
-from xlfuncs.ingest.sources import Row
-from xlfuncs.ingest.tables import Chunk, Table, matches, text_of
-from xlfuncs.ingest.values import is_number, rough_value
+from xlfuncs.ingest.source_table import Chunk, Table
 
 _PLANNED = re.compile(r"budget|forecast|plan|target", re.IGNORECASE)
 _REMEMBERED = 50_000

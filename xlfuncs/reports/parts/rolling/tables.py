@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from xlfuncs.ingest import Options
+from xlfuncs.ingest.scenarios.reading import read_units
 from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.stacked import read_units
 from xlfuncs.reports.library import FOLDER
 from xlfuncs.reports.parts import rules, styles
 from xlfuncs.reports.parts.data import Column, Data

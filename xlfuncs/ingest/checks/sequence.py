@@ -1,0 +1,56 @@
+"""The checks of a file's shape, in order. Each one sees the lines as those before it have left them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xlfuncs.cells.dates import day_number
+from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_end, month_of
+from xlfuncs.errors import InputError
+from xlfuncs.ingest.checks import closing, cumulative, groups, last_months, orders
+from xlfuncs.ingest.checks.evidence import Evidence
+from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.dataset import Notes
+from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.periods.window import Window, find_window
+from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.scan.scanning import Scan
+from xlfuncs.ingest.source_table import Table
+
+
+def check_shapes(
+    scan: Scan, table: Table, plan: Plan, options: Options, notes: Notes, kept: Ints
+) -> tuple[Ints, Window]:
+    """Apply the options that settle a shape, and ask about the rest. Return the lines to keep, and their window."""
+    through = options.last_date()
+    last = month_end(month_of(np.array([int(day_number(through))])))[0] if through else np.inf
+    evidence = Evidence(scan, table, plan, options, Choice(table, options), notes, kept, last)
+    if not options.once_per and not options.keep_repeats:
+        orders.ask_if_repeated(scan.sample, table, plan, notes)
+    if options.amounts in ("year-to-date", "running"):
+        evidence = replace(evidence, kept=cumulative.per_period(evidence))
+    else:
+        if options.closing_entries != "keep":
+            evidence = replace(evidence, kept=closing.without_closing_entries(evidence))
+        if options.amounts is None:
+            cumulative.ask_if_cumulative(evidence)
+
+    window = find_window(scan.lines[evidence.kept], through, plan.adds_up, table.name, notes.questions)
+    # A ledger's part month is left out anyway, so it is no evidence.
+    if window.months is not None and len(window.months):
+        evidence = replace(evidence, last=month_end(month_of(window.months[-1:]))[0])
+    else:
+        evidence = replace(evidence, last=window.last)
+    groups.ask_if_group(evidence)
+    if options.actuals:
+        last_months.ask_if_unfinished(evidence, ledger=window.months is not None)
+    return evidence.kept, window
+
+
+def refuse_shape_options(table: Table, options: Options) -> None:
+    """Refuse the options that change amounts, for a table that is filled row for row."""
+    if options.amounts not in (None, "per-period") or options.closing_entries == "drop" or options.once_per:
+        raise InputError(
+            "--amounts, --closing-entries and --once-per are for a table that adds up dated amounts, "
+            f"and this one takes {table.name} row for row. Leave the option out."
+        )

@@ -1,0 +1,1 @@
+"""Matching a file's columns to those of the workbook's table."""

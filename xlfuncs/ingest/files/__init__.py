@@ -1,0 +1,1 @@
+"""Opening a text file, a workbook or a DataFrame."""

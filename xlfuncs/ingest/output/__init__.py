@@ -1,0 +1,1 @@
+"""Adding up the checked rows into datasets, with their notes."""

@@ -1,0 +1,1 @@
+"""Reading cells as text, numbers, dates and codes."""

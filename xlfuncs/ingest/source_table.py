@@ -1,0 +1,36 @@
+"""The table of a data file: its headings, and its rows in chunks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from xlfuncs.ingest.files.sources import Row
+
+Chunk: TypeAlias = tuple[Sequence[int], list[Row]]
+"""Some rows, each at least as long as the headings, after their numbers in the file."""
+
+MAX_CELLS = 2_000_000
+"""The most cells that are kept of a file whose rows do not add up as they are read."""
+
+ROWS_SEARCHED = 200
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    headings: list[str]
+    chunks: Callable[[], Iterator[Chunk]]
+    separator: str = ""
+    across: Row = ()
+    """The header's own cells, if dates run across it."""
+    header_row: int = 1
+    above: Sequence[Row] = ()
+    """The rows over the header that are not empty."""
+    supplied: Sequence[str] = ()
+    """The headings that a layout gave to columns which had none of their own."""
+    sheet: str = ""
+    later_years: Sequence["Table"] = ()
+    """The tables of the other sheets, where a workbook has one for each year."""
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, row {row}"

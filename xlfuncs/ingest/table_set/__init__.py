@@ -1,0 +1,1 @@
+"""Reports that read a file for each of several tables."""
