@@ -94,8 +94,7 @@ def test_the_time_limit_ends_the_work_and_nothing_logs_a_cell(tmp_path):
     assert tmp_path.name not in log
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
-@pytest.mark.parametrize("stop", ["terminate", "kill"])
+@pytest.mark.parametrize("stop", ["kill"] if sys.platform == "win32" else ["terminate", "kill"])  # no SIGTERM there
 def test_stopping_in_the_middle_of_a_call_leaves_no_process(tmp_path, stop):
     with started("--workers", 1, command=FAULTY, stderr=subprocess.STDOUT) as (process, url), ThreadPoolExecutor() as t:
         slow = t.submit(results, url, ("HANG", str(tmp_path)))

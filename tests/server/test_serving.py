@@ -33,7 +33,8 @@ def test_the_default_is_https_on_loopback_alone(tmp_path):
         assert url.startswith("https://localhost:")
         certificate, _ = certificates.ensure(tmp_path)
         assert results(url, ("EXPECTED_VALUE", "Normal(5, 1)"), verify=trusting(certificate)) == [{"value": 5}]
-        sockets = psutil.Process(process.pid).net_connections()
+        first = psutil.Process(process.pid)  # On Windows, a venv's python.exe only starts the real one.
+        sockets = [each for member in (first, *first.children()) for each in member.net_connections()]
         assert {each.laddr.ip for each in sockets} in ({"127.0.0.1"}, {"127.0.0.1", "::1"})
 
 

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
@@ -36,6 +37,15 @@ class _Server(uvicorn.Server):
         super().__init__(config)
         self._pool = pool
         self._ready = ready
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        if sys.platform == "win32":
+            from xlfuncs.server.windows_loop import new_loop
+
+            with asyncio.Runner(loop_factory=new_loop) as runner:
+                runner.run(self.serve(sockets))
+        else:
+            super().run(sockets)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await self._pool.start()
