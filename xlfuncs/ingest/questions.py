@@ -1,17 +1,14 @@
 """What a file leaves open. Reading goes on under the best guess, so that the user is asked everything at once."""
 
-import re
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from xlfuncs.errors import InputError, QuestionError
+from xlfuncs.ingest.shell_quoting import command_lines
 
 _VALUES_SHOWN = 12
 _LONGEST_VALUE = 40
-_BARE = re.compile(r"[\w./:+=-]+")
-_EXPANDED_IN_DOUBLE_QUOTES = re.compile(r'["$`!]|\\(?:\\|$)')
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,8 @@ class Question:
         if more > 0:
             lines.append(f"     and {more:,} more")
         for index, answer in enumerate(self.answers):
-            lines.append(f"   {'or   ' if index else 'Give '}{' '.join(map(_quoted, answer))}")
+            first, *others = command_lines(answer)
+            lines += [f"   {'or   ' if index else 'Give '}{first}", *(f"        {other}" for other in others)]
         return lines
 
 
@@ -89,10 +87,3 @@ class Questions:
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def _quoted(argument: str) -> str:
-    """Quote an argument for a shell. Double quotes work on Windows too, so they are used wherever they are safe."""
-    if _BARE.fullmatch(argument):
-        return argument
-    return shlex.quote(argument) if _EXPANDED_IN_DOUBLE_QUOTES.search(argument) else f'"{argument}"'
