@@ -104,7 +104,7 @@ def sales(data):
 def test_every_way_of_writing_a_ledger_gives_one_p_and_l(load, name):
     data = load(LEDGERS[name], P_AND_L)
     assert data.rows == EXPECTED
-    assert data.line_order == [line for line, *_ in LINES]
+    assert list(dict.fromkeys(row[data.headings.index("Line")] for row in data.rows)) == [line for line, *_ in LINES]
     assert sales(load(LEDGERS[name])) == NET_SALES
 
 

@@ -26,8 +26,6 @@ class Dataset:
     stamped_options: str = ""
     stamped_notes: list[str] = field(default_factory=list)
     """What the report itself says. After --by or --where, these two tell nothing of the rows that are not its own."""
-    line_order: list[str] = field(default_factory=list)
-    """For a table with the columns Line and Kind, the lines in the order of the accounts file."""
     closed_units: list[str] = field(default_factory=list)
     """The units of the file that have no dataset, since they closed well before --through."""
 

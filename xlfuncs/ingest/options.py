@@ -1,5 +1,6 @@
 """What a user may say about a data file, where the file itself leaves it open."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -98,3 +99,8 @@ class Options:
             raise InputError(f'--through is "{self.through}" but must be like 2026-12 or 2026-12-31, or be last-month.')
         names_a_day = len(re.findall(r"\d+|[a-z]{3,}", text)) > 2
         return as_date(days.pop() if names_a_day else last_day(days.pop(), months_spanned(text) or 1))
+
+    def last_month_end(self) -> float:
+        """Return the last day of the month of `through` as a serial number, or infinity without that option."""
+        through = self.last_date()
+        return last_day(day_number(through)) if through else math.inf

@@ -33,6 +33,15 @@ class Shape:
     """The file's columns whose values together fill the one text column, once a reading has found them."""
 
     @property
+    def is_dated(self) -> bool:
+        return any(column.kind == "date" for column in self.columns)
+
+    @property
+    def date(self) -> Wanted:
+        """The first column of dates, in a table that `is_dated`."""
+        return next(column for column in self.columns if column.kind == "date")
+
+    @property
     def measures(self) -> list[Wanted]:
         return [column for column in self.columns if column.kind == "amount" and column.required]
 

@@ -12,6 +12,8 @@ Chunk: TypeAlias = tuple[Sequence[int], list[Row]]
 MAX_CELLS = 2_000_000
 """The most cells that are kept of a file whose rows do not add up as they are read."""
 
+BLOCK = "Block"
+"""The heading of the column that is made of the titles over blocks of rows."""
 ROWS_SEARCHED = 200
 
 
@@ -31,6 +33,15 @@ class Table:
     sheet: str = ""
     later_years: Sequence["Table"] = ()
     """The tables of the other sheets, where a workbook has one for each year."""
+
+    @property
+    def headed_width(self) -> int:
+        """The number of columns up to the last heading. A new column goes here, so that stray cells stay last."""
+        return max(at for at, heading in enumerate(self.headings) if heading) + 1
+
+    def first_rows(self) -> list[Row]:
+        """Return the rows of the first chunk, as a sample."""
+        return next(self.chunks(), ((), []))[1]
 
     def place(self, row: int) -> str:
         return f"{self.name}, row {row}"

@@ -10,9 +10,7 @@ from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.parsing.values import is_number
 from xlfuncs.ingest.periods.days import is_day
-from xlfuncs.ingest.source_table import Chunk, Table
-
-BLOCK = "Block"
+from xlfuncs.ingest.source_table import BLOCK, Chunk, Table
 
 _BALANCE = re.compile(r"(?:\w+ )?(?:balance|\w*saldo\w*|solde)(?: (?:\w+ )?(?:forward|[bc]/[fd]))?\W*|net movement")
 _PAGE = re.compile(r"\b(?:page|seite|p[aá]gina)\W*\d")
@@ -23,13 +21,13 @@ _DATES_REMEMBERED = 5_000
 
 def with_blocks(table: Table, date: int, amounts: Sequence[int]) -> Table:
     """Return the table with a column that gives each dated row the title over it, if it has such titles."""
-    first = next(table.chunks(), ((), []))[1]
+    first = table.first_rows()
     found = set(map(_Titles(table, date, amounts, "").of, first))
     if folded(BLOCK) in map(folded, table.headings) or not any(0 < len(t.split()) <= _WORDS_IN_TITLE for t in found):
         return table
     # Where the headings come again in each block, the first title stands over them.
     opening = " ".join(filled(table.above[-1])) if table.above else ""
-    end = end_of_headings(table)
+    end = table.headed_width
 
     def chunks() -> Iterator[Chunk]:
         titles = _Titles(table, date, amounts, opening)
@@ -38,11 +36,6 @@ def with_blocks(table: Table, date: int, amounts: Sequence[int]) -> Table:
 
     headings = [*table.headings[:end], BLOCK, *table.headings[end:]]
     return replace(table, headings=headings, chunks=chunks, supplied=(*table.supplied, BLOCK))
-
-
-def end_of_headings(table: Table) -> int:
-    """Return the place for a new column. Cells that overflow the headings must stay last, to be noticed."""
-    return max(at for at, heading in enumerate(table.headings) if heading) + 1
 
 
 class _Titles:

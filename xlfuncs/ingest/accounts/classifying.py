@@ -8,7 +8,7 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.accounts.blocks import end_of_headings, with_blocks
+from xlfuncs.ingest.accounts.blocks import with_blocks
 from xlfuncs.ingest.accounts.chart import (
     ACCOUNT,
     DEDUCTION,
@@ -22,19 +22,12 @@ from xlfuncs.ingest.accounts.chart import (
     Entry,
     read_chart,
 )
-from xlfuncs.ingest.accounts.columns import (
-    account_column,
-    amount_column,
-    heading_given,
-    line_columns,
-    place_of,
-    with_heading,
-)
+from xlfuncs.ingest.accounts.columns import account_column, amount_column, line_columns, with_heading
 from xlfuncs.ingest.accounts.conventions import Convention
 from xlfuncs.ingest.accounts.drafts import ask_for_accounts
 from xlfuncs.ingest.accounts.sides import Sides, find_sides, with_net
 from xlfuncs.ingest.accounts.survey import Survey, chosen, entries
-from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.columns.headings import heading_given, matches, place_of
 from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
@@ -90,8 +83,7 @@ def classify(table: Table, shape: Shape, options: Options, notes: Notes) -> Clas
             if measure.kind == "amount":
                 table, options = _with_sides_settled(table, measure, shape, options, notes)
         return Classified(table, options)
-    dated = next(column for column in shape.columns if column.kind == "date")
-    date, amount = place_of(dated, table, options), place_of(wanted, table, options)
+    date, amount = place_of(shape.date, table, options), place_of(wanted, table, options)
     sides = find_sides(table, amount, heading_given(wanted.heading, options))
     if date is None or (amount is None and not sides):
         if line_columns(shape):  # Only the column that is really lacking is to be asked for.
@@ -107,7 +99,7 @@ def classify(table: Table, shape: Shape, options: Options, notes: Notes) -> Clas
             _ask_about_sides(table, sides, date, wanted, options, notes)
         notes.add(f'"{table.headings[sides.debit]}" was taken from "{table.headings[sides.credit]}".')
         table, options = with_net(table, sides, options), with_heading(options, wanted.heading, sides.heading)
-        date, amount = place_of(dated, table, options), table.headings.index(sides.heading)
+        date, amount = place_of(shape.date, table, options), table.headings.index(sides.heading)
     elif sides:
         other = sides.debit if amount == sides.credit else sides.credit
         if options.sign != "keep" and _total(table, date, other, options):
@@ -124,7 +116,7 @@ def _with_sides_settled(
     table: Table, wanted: Wanted, shape: Shape, options: Options, notes: Notes
 ) -> tuple[Table, Options]:
     """Net the two sides that --column gives one of several amounts, or ask if it takes only one of them."""
-    date = place_of(next(column for column in shape.columns if column.kind == "date"), table, options)
+    date = place_of(shape.date, table, options)
     amount, given = place_of(wanted, table, options), heading_given(wanted.heading, options)
     sides = find_sides(table, amount, given) if amount is not None or given else None
     if date is None or not sides:
@@ -171,7 +163,7 @@ def _by_account(
 
     settled, options = [account, *survey.attributes], with_heading(options, ACCOUNT, None, shape)
     if by_line:
-        end = end_of_headings(table)
+        end = table.headed_width
         table, settled = _with_lines(table, account, entry_for), [*(at for at in settled if at < end), end, end + 1]
     lines = chart.lines if by_line else []
     return Classified(table, options, account, lambda name: signs.get(entry_for(name).kind, 0), settled, lines)
@@ -194,7 +186,7 @@ def _require_rows(table: Table, account: int, survey: Survey, chart: Chart, note
 
 def _with_lines(table: Table, account: int, entry_for: Callable[[str], Entry]) -> Table:
     """Return the table with the columns Line and Kind. A ledger's own Line, often a line's number, is renamed."""
-    end = end_of_headings(table)
+    end = table.headed_width
 
     def chunks() -> Iterator[Chunk]:
         for numbers, rows in table.chunks():

@@ -3,16 +3,15 @@
 import re
 from dataclasses import replace
 
-from xlfuncs.ingest.accounts.blocks import BLOCK
 from xlfuncs.ingest.accounts.chart import (
     ACCOUNT,
     Chart,
 )
-from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.columns.headings import heading_given, matches
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import filled, folded
 from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import BLOCK, Table
 
 _ACCOUNT_HEADING = re.compile(r"account|\bacct|a/c|\bg/?l\b|nominal|konto|compte|cuenta|rekening")
 _OTHER_SIDE = re.compile(r"contra|offset|gegen|split|bank|customer|manager|type")
@@ -31,7 +30,7 @@ def account_column(table: Table, chart: Chart | None, options: Options, apart: s
     likely = [*named, *headed]
     if not chart or not chart.entries:
         return likely[0] if likely else None
-    rows = next(table.chunks(), ((), []))[1]
+    rows = table.first_rows()
 
     def share(at: int, patterns: bool) -> float:
         values = set(filled([row[at] for row in rows]))
@@ -49,22 +48,13 @@ def account_column(table: Table, chart: Chart | None, options: Options, apart: s
 
 def amount_column(shape: Shape) -> Wanted | None:
     """Return the one column of amounts of a table that is added up by date."""
-    figures = sorted((column for column in shape.columns if column.kind != "text"), key=lambda column: column.kind)
-    return figures[0] if [column.kind for column in figures] == ["amount", "date"] and not shape.others else None
+    amounts = [column for column in shape.columns if column.kind == "amount"]
+    return amounts[0] if shape.adds_up and len(amounts) == 1 else None
 
 
 def line_columns(shape: Shape) -> list[Wanted]:
     found = [each for each in shape.columns if each.kind == "text" and folded(each.heading) in ("line", "kind")]
     return found if len(found) == 2 else []
-
-
-def place_of(column: Wanted, table: Table, options: Options) -> int | None:
-    found = matches(column, table.headings, options)
-    return found[0] if len(found) == 1 else None
-
-
-def heading_given(name: str, options: Options) -> str:
-    return next((heading for key, heading in options.column.items() if folded(key) == folded(name)), "")
 
 
 def with_heading(options: Options, name: str, heading: str | None, shape: Shape | None = None) -> Options:

@@ -7,9 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from xlfuncs.ingest.accounts.blocks import end_of_headings
 from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.parsing.text import folded, in_words
 from xlfuncs.ingest.parsing.values import UNREADABLE, Numbers, is_gap, is_number, rough_value
 from xlfuncs.ingest.source_table import Chunk, Table
 
@@ -35,7 +34,7 @@ class Sides:
 def find_sides(table: Table, amount: int | None, wanted: str) -> Sides | None:
     """Return the sides that the column `amount` is one of or, without that column, those that `wanted` names."""
     headings = table.headings
-    names = [folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)) for heading in headings]
+    names = list(map(in_words, headings))
     debits = {_DEBIT.sub("", name): at for at, name in enumerate(names) if _DEBIT.search(name)}
     credits = {_CREDIT.sub("", name): at for at, name in enumerate(names) if _CREDIT.search(name)}
     pairs = [
@@ -57,7 +56,7 @@ def find_sides(table: Table, amount: int | None, wanted: str) -> Sides | None:
 
 def _beside(table: Table, amount: int) -> Sides | None:
     """Return a column and its neighbour, if their figures take turns and never share a row."""
-    rows = next(table.chunks(), ((), []))[1][:_ROWS_SAMPLED]
+    rows = table.first_rows()[:_ROWS_SAMPLED]
     ours = [_has_amount(row[amount]) for row in rows]
     for at in {amount - 1, amount + 1} & set(range(len(table.headings))):
         theirs = [_has_amount(row[at]) for row in rows]
@@ -75,7 +74,7 @@ def _has_amount(cell: object) -> bool:
 
 def with_net(table: Table, sides: Sides, options: Options) -> Table:
     """Return the table with one column of credits less debits, in place of the two."""
-    places, end = [sides.debit, sides.credit], end_of_headings(table)
+    places, end = [sides.debit, sides.credit], table.headed_width
     # A dash on one side of an entry says that its amount is on the other.
     readers = [Numbers(table, at, places, replace(options, dash="zero")) for at in places]
     debit_sign, credit_sign = (_usual_sign(table, at) for at in places)

@@ -7,7 +7,6 @@ from itertools import compress
 
 import numpy as np
 
-from xlfuncs.cells.dates import day_number
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_of
 from xlfuncs.errors import InputError
@@ -16,7 +15,6 @@ from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import spelling_of, text_of
 from xlfuncs.ingest.parsing.values import UNREADABLE, Days, Numbers, is_number
-from xlfuncs.ingest.periods.days import last_day
 from xlfuncs.ingest.rows.filters import Choice, Condition, any_found
 from xlfuncs.ingest.rows.signs import may_be_side
 from xlfuncs.ingest.source_table import Table
@@ -28,8 +26,7 @@ def entries(table: Table, date: int, amount: int, options: Options) -> Iterator[
     """Yield the rows that have an amount and are not too late, with their months and their amounts after --subtract."""
     days, numbers = Days(table, date, options), Numbers(table, amount, [amount], options)
     subtracted = [Condition("subtract", text, table, options) for text in options.subtract]
-    through = options.last_date()
-    last = last_day(day_number(through)) if through else np.inf
+    last = options.last_month_end()
     for _, rows in table.chunks():
         day, amounts = days.read([row[date] for row in rows]), numbers.read([row[amount] for row in rows])
         used = (day <= last) & ~np.isnan(amounts) & (amounts != 0)

@@ -10,7 +10,8 @@ import numpy as np
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, month_of
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.checks.evidence import Evidence, format_month, places_by_key
+from xlfuncs.ingest.checks.evidence import Evidence, places_by_key
+from xlfuncs.ingest.periods.days import format_month
 from xlfuncs.ingest.questions import Question
 from xlfuncs.ingest.scan.tally import Lines
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlfuncs.engine.checks import Mask
-from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, month_of, month_start
+from xlfuncs.engine.forecasting.calendar.calendars import Ints
 from xlfuncs.ingest.columns.mapping import Plan
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
@@ -74,19 +74,10 @@ class Evidence:
     def by_unit(self, lines: Lines, at: int) -> Breakdown | None:
         """Add up some lines by month and by a column of units, unless it has too many."""
         names, places = self.units(at)
-        codes, unit = np.unique(places[lines.key], return_inverse=True)
-        if len(codes) > MOST_VALUES:
+        codes = places[lines.key]
+        if np.count_nonzero(np.bincount(codes)) > MOST_VALUES:
             return None
-        months, month = np.unique(month_of(lines.day), return_inverse=True)
-        sums, counts = np.zeros((len(codes), len(months))), np.zeros((len(codes), len(months)), np.int64)
-        np.add.at(sums, (unit, month), lines.sums[:, 0])
-        np.add.at(counts, (unit, month), lines.count)
-        return Breakdown(at, self.table.headings[at], [names[code] for code in codes.tolist()], months, sums, counts)
-
-
-def format_month(month: int) -> str:
-    """Return a month, numbered as `month_of` does, as 2026-12."""
-    return format_date(month_start(np.array([month]))[0])[:7]
+        return Breakdown.of(at, self.table.headings[at], names, codes, lines)
 
 
 def places_by_key(keys: Ints) -> list[Ints]:

@@ -12,8 +12,9 @@ from xlfuncs.engine.forecasting.calendar import calendars, periods
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, month_end, month_of
 from xlfuncs.engine.forecasting.calendar.timeline import timeline_of
 from xlfuncs.errors import FormulaError
-from xlfuncs.ingest.checks.evidence import Evidence, format_month, places_by_key
+from xlfuncs.ingest.checks.evidence import Evidence, places_by_key
 from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.periods.days import format_month
 from xlfuncs.ingest.questions import Question
 from xlfuncs.ingest.scan.profile import Breakdown
 

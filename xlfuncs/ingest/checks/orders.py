@@ -10,14 +10,13 @@ from xlfuncs.engine.checks import Array, Mask
 from xlfuncs.engine.forecasting.calendar.calendars import Ints
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.checks.samples import DaySample
-from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.columns.headings import named_by_option
 from xlfuncs.ingest.columns.mapping import Plan
-from xlfuncs.ingest.dataset import Notes, listed
+from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.parsing.text import filled, text_of
+from xlfuncs.ingest.parsing.text import text_of
 from xlfuncs.ingest.parsing.values import is_number, rough_value
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.shape import Wanted
 from xlfuncs.ingest.source_table import Table
 
 _FEWEST_ORDERS = 5
@@ -82,11 +81,7 @@ class OncePer:
 
     def __init__(self, table: Table, options: Options, notes: Notes) -> None:
         self._table, self._notes, self._heading = table, notes, options.once_per or ""
-        found = matches(Wanted(self._heading, "text"), table.headings, options)
-        if len(found) != 1:
-            has = listed(filled(table.headings))
-            raise InputError(f'--once-per needs one column "{self._heading}", but {table.name} has {has}.')
-        self._at = found[0]
+        self._at = named_by_option("--once-per", self._heading, table, options)
         self._key_of: dict[int, int] = {}
 
     def repeats(

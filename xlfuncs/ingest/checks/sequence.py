@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from xlfuncs.cells.dates import day_number
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_end, month_of
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.checks import closing, cumulative, groups, last_months, orders
@@ -22,8 +19,7 @@ def check_shapes(
     scan: Scan, table: Table, plan: Plan, options: Options, notes: Notes, kept: Ints
 ) -> tuple[Ints, Window]:
     """Apply the options that settle a shape, and ask about the rest. Return the lines to keep, and their window."""
-    through = options.last_date()
-    last = month_end(month_of(np.array([int(day_number(through))])))[0] if through else np.inf
+    through, last = options.last_date(), options.last_month_end()
     evidence = Evidence(scan, table, plan, options, Choice(table, options), notes, kept, last)
     if not options.once_per and not options.keep_repeats:
         orders.ask_if_repeated(scan.sample, table, plan, notes)

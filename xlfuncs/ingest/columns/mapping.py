@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import compress, islice
 
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.columns.headings import heading_given, matches
 from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
@@ -140,11 +140,11 @@ def _find(column: Wanted, table: Table, options: Options, notes: Notes, option: 
     if len(found) > 1:
         rivals = listed([table.headings[at] for at in found])
         raise InputError(f"{table.name} has the columns {rivals}. Delete one, or name one alone with {option}.")
-    mapped = [heading for name, heading in options.column.items() if folded(name) == folded(column.heading)]
+    mapped = heading_given(column.heading, options)
     if not found and (column.required or mapped):
         lone = len(filled(table.headings)) == 1
         raise InputError(
-            f'{table.name} has no column "{[*mapped, column.heading][0]}". The headings in row {table.header_row} are '
+            f'{table.name} has no column "{mapped or column.heading}". The headings in row {table.header_row} are '
             f"{listed(list(filter(None, table.headings)))}. Name the right one with {option}."
             + f" Headings are looked for in the first {ROWS_SEARCHED} rows."
             * lone

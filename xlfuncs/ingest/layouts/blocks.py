@@ -15,8 +15,8 @@ from xlfuncs.ingest.periods.labels import is_period
 from xlfuncs.ingest.rows.subtotals import HEADINGS, NOTE
 from xlfuncs.ingest.source_table import MAX_CELLS, Chunk, Table
 
-BLOCK, SUBHEADING = "Block", "Subheading"
-"""The headings of the columns that are made of the titles over blocks of rows, and of a second row of headings."""
+SUBHEADING = "Subheading"
+"""The heading of the column that is made of a second row of headings."""
 
 
 def with_one_header(table: Table, notes: Notes) -> Table:

@@ -31,7 +31,7 @@ def find_table(source: Source, shape: Shape, options: Options, notes: Notes) -> 
         top: list[Row] = []
         try:
             top.extend(islice(sheet.rows(), ROWS_SEARCHED))
-            if _is_dated(shape) and (dated := with_year(sheet, top)) is not sheet:
+            if shape.is_dated and (dated := with_year(sheet, top)) is not sheet:
                 sheet, top = dated, list(islice(dated.rows(), ROWS_SEARCHED))
         except InputError as error:  # Under the wrong separator, quotation marks make no sense.
             refusal = error
@@ -50,7 +50,7 @@ def find_table(source: Source, shape: Shape, options: Options, notes: Notes) -> 
             f"{source.name} has a sheet for each year, but {listed(unread)} has no table like that of "
             f'"{names[0]}". Give it the same headings, or choose one sheet with --sheet.'
         )
-    if len(rivals) > 1 and best[0] and _is_dated(shape) and are_years(names):
+    if len(rivals) > 1 and best[0] and shape.is_dated and are_years(names):
         notes.add(f"Read the sheets {listed(names)} as one table. Rows are numbered as on their own sheet.")
         in_order = sorted(rivals, key=lambda each: each[2].name)
         first, *later = (_table(source, *each[1:], shape, options, notes) for each in in_order)
@@ -63,10 +63,6 @@ def find_table(source: Source, shape: Shape, options: Options, notes: Notes) -> 
     if sheet.name and len(source.sheets) > 1:
         notes.add(f'Read the sheet "{sheet.name}".')
     return _table(source, at, sheet, top, shape, options, notes)
-
-
-def _is_dated(shape: Shape) -> bool:
-    return any(column.kind == "date" for column in shape.columns)
 
 
 def _table(
@@ -131,7 +127,7 @@ def _runs_across(row: Row, shape: Shape, options: Options) -> bool:
     spelled += [cell for cell in row if isinstance(cell, str) and not cell.isdecimal() and read_label(cell)]
     steps = [abs(later[1] - earlier[1]) for earlier, later in pairwise(days)]
     even = len(steps) > 1 and 0 < max(steps) - 4 <= min(steps)
-    return _is_dated(shape) and (even or len(spelled) >= max(3, len(filled(row)) / 2))
+    return shape.is_dated and (even or len(spelled) >= max(3, len(filled(row)) / 2))
 
 
 def _noting_hidden(chunks: Iterator[Chunk], hidden: frozenset[int], sheet: str, notes: Notes) -> Iterator[Chunk]:

@@ -1,7 +1,8 @@
 """The columns of a table with months across: which are its periods, and what a second row of headings calls them."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import median_low
 
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.dataset import Notes
@@ -33,7 +34,7 @@ def period_columns(table: Table, notes: Notes) -> list[int]:
     if len(set(names)) < len(names):
         twice = max(names, key=names.count)
         raise InputError(f'{table.place(table.header_row)}: "{twice}" heads several columns. Keep one for each date.')
-    rows = next(table.chunks(), ((), []))[1]
+    rows = table.first_rows()
     for at in range(len(table.across)):
         if at not in spans and has_number(row[at] for row in rows) and _may_be_period(at, table, periods, rows):
             raise InputError(
@@ -51,10 +52,10 @@ def _may_be_period(at: int, table: Table, periods: list[int], rows: list[Row]) -
     if before and after:
         for day_first in (True, False):
             days = {p: day for p in periods if (day := _day(table.across[p], day_first))}
-            steps = [abs(days[q] - days[p]) for p, q in zip(days, list(days)[1:], strict=False)]
+            steps = [abs(days[q] - days[p]) for p, q in pairwise(days)]
             if before[-1] not in days or after[0] not in days:
                 continue
-            if abs(days[after[0]] - days[before[-1]]) < _GAP * sorted(steps)[(len(steps) - 1) // 2]:
+            if abs(days[after[0]] - days[before[-1]]) < _GAP * median_low(steps):
                 return False
         return not _SUMMARY.search(folded(table.headings[at]))
     heading, nearest = folded(table.headings[at]), before[-1] if before else after[0]
@@ -87,7 +88,7 @@ def period_kinds(table: Table, periods: list[int], options: Options, notes: Note
 
     It asks which runs to use, unless --where says. Years and quarters over the months are no such labels.
     """
-    rows = next(table.chunks(), ((), []))[1]
+    rows = table.first_rows()
     under = [row for row in rows[:1] if not has_number(row[at] for at in periods)]
     for row in [*under, *table.above[::-1]]:
         cells = [_without_period(row[at]) if at < len(row) else "" for at in periods]

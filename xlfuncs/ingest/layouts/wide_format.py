@@ -5,17 +5,10 @@ from dataclasses import replace
 from itertools import islice
 
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.columns.headings import heading_given, matches
 from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.files.sources import Row
-from xlfuncs.ingest.layouts.blocks import (
-    BLOCK,
-    SUBHEADING,
-    all_differ,
-    filled_down,
-    labelled_rows,
-    with_one_header,
-)
+from xlfuncs.ingest.layouts.blocks import SUBHEADING, all_differ, filled_down, labelled_rows, with_one_header
 from xlfuncs.ingest.layouts.month_columns import period_columns, period_kinds
 from xlfuncs.ingest.layouts.yearly_sheets import stacked
 from xlfuncs.ingest.options import Options
@@ -23,7 +16,7 @@ from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.periods.labels import is_period
 from xlfuncs.ingest.periods.placing import with_periods_placed
 from xlfuncs.ingest.shape import NUMERIC, Shape, Wanted
-from xlfuncs.ingest.source_table import Chunk, Table
+from xlfuncs.ingest.source_table import BLOCK, Chunk, Table
 
 
 def with_dates(table: Table, shape: Shape, options: Options, notes: Notes) -> Table:
@@ -57,8 +50,7 @@ def _turned(table: Table, shape: Shape, options: Options, notes: Notes) -> Table
     if side is not None and (side in blocks or all_differ(rows, labels)):
         blocks = []  # They tell no units apart.
     labels = [at for at in labels if at != side]
-    dated = next(column for column in shape.columns if column.kind == "date")
-    headings = [_spelled(dated, options), *_label_headings(table, labels, shape, options), *[BLOCK] * len(blocks)]
+    headings = [_spelled(shape.date, options), *_label_headings(table, labels, shape, options), *[BLOCK] * len(blocks)]
     notes.add("The dates ran across the top.")
     if side is None and labels:
         names = dict.fromkeys(filled([row[labels[-1]] for _, row in rows]))
@@ -102,8 +94,7 @@ def _names(columns: list[Wanted], cells: list[object], options: Options) -> bool
 
 def _spelled(column: Wanted, options: Options) -> str:
     """Return the heading under which a column will be looked for."""
-    mapped = (heading for name, heading in options.column.items() if folded(name) == folded(column.heading))
-    return next(mapped, column.heading)
+    return heading_given(column.heading, options) or column.heading
 
 
 def _label_headings(table: Table, labels: list[int], shape: Shape, options: Options) -> list[str]:

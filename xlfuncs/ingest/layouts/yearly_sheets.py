@@ -1,6 +1,5 @@
 """A workbook with a sheet for each year, read as one table."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,11 +7,10 @@ from xlfuncs.errors import InputError
 from xlfuncs.ingest.columns.headings import matches
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import folded, text_of
+from xlfuncs.ingest.parsing.values import TIME_OF_DAY
 from xlfuncs.ingest.periods.labels import is_period
 from xlfuncs.ingest.shape import Shape
 from xlfuncs.ingest.source_table import Chunk, Table
-
-_TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d.*")
 
 
 def stacked(tables: list[Table], shape: Shape, options: Options) -> Table:
@@ -36,7 +34,7 @@ def stacked(tables: list[Table], shape: Shape, options: Options) -> Table:
             for numbers, rows in table.chunks():
                 if order:
                     rows = [["" if at is None else row[at] for at in order] for row in rows]
-                for day in {_TIME_OF_DAY.sub("", text_of(row[at])) for at in dated for row in rows}:
+                for day in {TIME_OF_DAY.sub("", text_of(row[at])) for at in dated for row in rows}:
                     if owners.setdefault(day, table.sheet) != table.sheet and is_period(day):
                         raise InputError(
                             f'{first.name} has {day} on both the sheets "{owners[day]}" and "{table.sheet}". '

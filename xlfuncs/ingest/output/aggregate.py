@@ -18,6 +18,7 @@ from xlfuncs.ingest.files.sources import Source
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.output import shares, table_rows
 from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.periods.days import format_month
 from xlfuncs.ingest.periods.window import Window, require_month
 from xlfuncs.ingest.questions import Questions
 from xlfuncs.ingest.scan.scanning import Scan
@@ -70,7 +71,7 @@ class Aggregator:
             raise InputError(f"{gives}, but must give 1 to {MAX_REPORTS:,}. Check the column.")
         datasets = {}
         for name in units:
-            spelling = scan.spellings[by, name] or table_rows.BLANK
+            spelling = self._unit_name(name)
             try:
                 if name in scan.problems:
                     raise InputError(scan.problems[name])
@@ -80,6 +81,9 @@ class Aggregator:
             except InputError as error:
                 datasets[spelling] = replace(self._empty, problem=" ".join(str(error).split()))
         return datasets
+
+    def _unit_name(self, folded_name: str) -> str:
+        return self._scan.spellings[self._plan.by, folded_name] or table_rows.BLANK
 
     def _not_trading(self, found: dict[str, Ints]) -> set[str]:
         """Return the units that closed well before --through, or start after it, and note that they have no report."""
@@ -93,12 +97,10 @@ class Aggregator:
         }
         closed = [name for name in ends if month_of(ends[name])[1] < recent[0]]
         unopened = [name for name in ends if ends[name][0] > last]
-        self._empty = replace(
-            self._empty, closed_units=[scan.spellings[self._plan.by, name] or table_rows.BLANK for name in closed]
-        )
+        self._empty = replace(self._empty, closed_units=[self._unit_name(name) for name in closed])
         why = f"closed, with no rows in the last {CLOSED_AFTER} periods"
         for names, reason in ((closed, why), (unopened, "first seen after --through")):
-            if spellings := [scan.spellings[self._plan.by, name] or table_rows.BLANK for name in names]:
+            if spellings := [self._unit_name(name) for name in names]:
                 self._notes.add(f"No report for {listed(spellings)}: {reason}.", discreet="")
         return {*closed, *unopened}
 
@@ -116,9 +118,12 @@ class Aggregator:
         later = lines.day > window.last
         notes.leave_out(f"after --through {self._through}", lines.row[later].tolist(), int(lines.count[later].sum()))
         partial = np.zeros(len(lines), bool) if window.months is None else ~later & ~window.month_for(lines.day)[1]
-        for month in dict.fromkeys(format_date(day)[:7] for day in np.unique(lines.day[partial])):
-            part = lines[partial][[format_date(day).startswith(month) for day in lines.day[partial]]]
-            notes.leave_out(f"the ledger has only part of {month}", part.row.tolist(), int(part.count.sum()))
+        for month in np.unique(month_of(lines.day[partial])).tolist():
+            part, why = (
+                lines[partial & (month_of(lines.day) == month)],
+                f"the ledger has only part of {format_month(month)}",
+            )
+            notes.leave_out(why, part.row.tolist(), int(part.count.sum()))
         places, lines = places[~later & ~partial], lines[~later & ~partial]
         if not len(lines):
             raise InputError(f"{name} has no rows left. {' '.join(notes.sentences())}")
@@ -145,7 +150,6 @@ class Aggregator:
         return replace(
             self._empty,
             rows=table,
-            line_order=self._scan.classified.lines,
             notes=[used, *self._notes.sentences(), *self._found.sentences(), *brief, *notes.sentences()],
             stamped_options=self._options_shown_to(spelling),
             stamped_notes=[used, *of_file(self._notes), *of_file(self._found), *notes.sentences(), *full],

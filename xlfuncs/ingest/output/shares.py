@@ -4,11 +4,10 @@ from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
-from xlfuncs.engine.forecasting.calendar.calendars import format_date, month_start
 from xlfuncs.ingest.dataset import listed
 from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.parsing.values import is_number
-from xlfuncs.ingest.periods.days import is_day, language_to_try
+from xlfuncs.ingest.periods.days import format_month, is_day, language_to_try
 from xlfuncs.ingest.scan.profile import Breakdown
 from xlfuncs.ingest.scan.tally import CLOSED_AFTER
 
@@ -73,7 +72,7 @@ def _stopped(column: Breakdown, withheld: Callable[[str], bool]) -> str:
     places = [at for at in ended.tolist() if column.values[at] and not withheld(folded(column.values[at]))]
     if not places:
         return ""
-    last = format_date(month_start(months[end[places] - 1]).max())[:7]
+    last = format_month(months[end[places] - 1].max())
     names = listed([column.values[at] for at in places])
     return f"Stopped under {column.heading}, with nothing after {last}: {names}. The earlier amounts are still counted."
 

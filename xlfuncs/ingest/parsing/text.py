@@ -1,5 +1,6 @@
 """Cells as text, and the forms in which names are compared and shown."""
 
+import re
 import unicodedata
 from datetime import date
 
@@ -30,3 +31,8 @@ def spelling_of(cell: object) -> str:
 
 def filled(row: Row) -> list[str]:
     return list(filter(None, map(text_of, row)))
+
+
+def in_words(heading: str) -> str:
+    """Return a heading folded, with a space before each inner capital: CostCentre gives "cost centre"."""
+    return folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))

@@ -26,7 +26,7 @@ UNREADABLE = math.inf
 _MISSING = MISSING | {"#n/a", "n.a.", "nan", "null"}
 _DASH = re.compile(r"[$€£¥ ]*[-\u2212\u2013\u2014]{1,3}[$€£¥ ]*")
 _NOT_PLAIN = {".": re.compile(r"[^-\d.\n]"), ",": re.compile(r"[^-\d,\n]"), None: re.compile(r"[^-\d\n]")}
-_TIME_OF_DAY = re.compile(r"(?<=\d)[ T]\d\d?:\d\d.*")
+TIME_OF_DAY = re.compile(r"(?<=\d)[ T]\d\d?:\d\d.*")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _REMEMBERED = 50_000
 _TO_SETTLE = 100
@@ -187,7 +187,7 @@ class Days:
         """Return each cell's day, or NaN."""
         with suppress(TypeError):  # With a time of day, every line of a ledger would have a text of its own.
             if ":" in (joined := "\n".join(cells)) and joined.count("\n") == len(cells) - 1:
-                cells = _TIME_OF_DAY.sub("", joined).split("\n")
+                cells = TIME_OF_DAY.sub("", joined).split("\n")
         return _each_once(cells, self._known, self._one)
 
     def complaint(self, cell: object) -> str:

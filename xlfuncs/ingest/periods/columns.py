@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.cells.headings import bare
+from xlfuncs.ingest.columns.headings import heading_given, matches
 from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import folded, text_of
@@ -49,11 +50,11 @@ class PeriodColumns:
 
 def find_period_columns(table: Table, shape: Shape, options: Options) -> PeriodColumns | None:
     """Return the columns that name the periods, or None if the table has ordinary dates or wants none."""
-    dated = next((column for column in shape.columns if column.kind == "date"), None)
-    if dated is None:
+    if not shape.is_dated:
         return None
-    sample = next(table.chunks(), ((), []))[1][:ROWS_SEARCHED]
-    names = [re.sub(r"[\W_]", "", folded(heading)) for heading in table.headings]
+    dated = shape.date
+    sample = table.first_rows()[:ROWS_SEARCHED]
+    names = [bare(folded(heading)) for heading in table.headings]
 
     def holds(at: int, test: Callable[[object], object]) -> bool:
         cells = [row[at] for row in sample if text_of(row[at])]
@@ -62,7 +63,7 @@ def find_period_columns(table: Table, shape: Shape, options: Options) -> PeriodC
     found = matches(dated, table.headings, options)
     if len(found) > 1 or (found and holds(found[0], is_day)):
         return None
-    mapped = [heading for name, heading in options.column.items() if folded(name) == folded(dated.heading)]
+    mapped = heading_given(dated.heading, options)
     parts = {at: part for part, words in _PARTS.items() for at, name in enumerate(names) if words.fullmatch(name)}
     taken = {at for column in shape.columns for at in matches(column, table.headings, options)}
     free = [at for at in range(len(names)) if at not in taken]

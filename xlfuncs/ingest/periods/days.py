@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from xlfuncs.cells.dates import DAY_ZERO, day_number
-from xlfuncs.engine.forecasting.calendar.calendars import month_end, month_of
+from xlfuncs.engine.forecasting.calendar.calendars import format_date, month_end, month_of, month_start
 from xlfuncs.formulas.arguments import dates
 from xlfuncs.ingest.periods.month_names import ENGLISH, month_named
 
@@ -87,3 +87,8 @@ def last_day(day: float, months: int = 1) -> int:
 
 def as_date(day: float) -> date:
     return DAY_ZERO.date() + timedelta(days=int(day))
+
+
+def format_month(month: int) -> str:
+    """Return a month, numbered as `month_of` does, as 2026-12."""
+    return format_date(month_start(np.array([month]))[0])[:7]

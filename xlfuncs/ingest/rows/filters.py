@@ -11,13 +11,12 @@ import numpy as np
 
 from xlfuncs.engine.checks import Mask
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.columns.headings import named_by_option
 from xlfuncs.ingest.dataset import listed
 from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options, parts_of
 from xlfuncs.ingest.parsing.codes import without_zero_fraction
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
-from xlfuncs.ingest.shape import Wanted
 from xlfuncs.ingest.source_table import Chunk, Table
 
 UNCHOSEN = "not chosen by --where"
@@ -30,12 +29,7 @@ class Condition:
     def __init__(self, option: str, text: str, table: Table, options: Options) -> None:
         column, self.equal, value = parts_of(option, text)
         self._typed, self._table, self.value = f'--{option} "{text}"', table, folded(value)
-        found = matches(Wanted(column, "text"), table.headings, options)
-        if len(found) != 1:
-            raise InputError(
-                f'{self._typed} needs one column "{column}", but {table.name} has {listed(filled(table.headings))}.'
-            )
-        self.at = found[0]
+        self.at = named_by_option(self._typed, column, table, options)
         self._pattern = re.sub(r"[?\[]", r"[\g<0>]", self.value)
         self._met = False
         self._others: set[str] = set()
@@ -119,7 +113,7 @@ class Choice:
 
 def _names_groups_once(table: Table, at: int) -> bool:
     """Tell whether a column is filled in its first row, is mostly blank, and has no value twice."""
-    cells = [row[at] for row in next(table.chunks(), ((), []))[1] if any(row)]
+    cells = [row[at] for row in table.first_rows() if any(row)]
     names = filled(cells)
     return bool(filled(cells[:1])) and len(set(names)) == len(names) < len(cells) / 2
 

@@ -1,6 +1,7 @@
 """Finding the rows of data in a table that has no dates to tell them from totals, notes and repeated headings."""
 
 from collections.abc import Collection, Sequence
+from statistics import median_high
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def _is_footer(row: Row, above: list[Row]) -> bool:
     at = next(at for at, cell in enumerate(row) if text_of(cell))
     cells = [other[at] for other in above if at < len(other) and not is_gap(other[at])]
     numeric = 2 * sum(map(is_number, cells)) > len(cells)
-    usual = sorted(len(filled(other)) for other in above)[len(above) // 2]
+    usual = median_high(len(filled(other)) for other in above)
     sparse = len(filled(row)) <= min(2, usual / 2) or (numeric and not has_number(row))
     return sparse and not is_number(row[at]) and not is_gap(row[at]) and row[at] not in cells
 

@@ -30,6 +30,16 @@ class Breakdown:
     """Of the table's first amount."""
     counts: Ints
 
+    @classmethod
+    def of(cls, at: int, heading: str, names: Sequence[str], codes: Ints, lines: Lines) -> "Breakdown":
+        """Add up some lines by value and month. `codes` gives each line's value, as its place in `names`."""
+        used, value = np.unique(codes, return_inverse=True)
+        months, month = np.unique(month_of(lines.day), return_inverse=True)
+        sums, counts = np.zeros((len(used), len(months))), np.zeros((len(used), len(months)), np.int64)
+        np.add.at(sums, (value, month), lines.sums[:, 0])
+        np.add.at(counts, (value, month), lines.count)
+        return cls(at, heading, [names[code] for code in used.tolist()], months, sums, counts)
+
     def totals(self) -> list[tuple[str, float]]:
         """Return each value with its total, the largest first."""
         return sorted(zip(self.values, self.sums.sum(axis=1).tolist(), strict=True), key=lambda pair: -abs(pair[1]))
@@ -62,18 +72,9 @@ class Profile:
         found = {}
         for at, tally in self._columns.items():
             if (lines := tally.lines(keys)) is not None:
-                found[at] = self._breakdown(at, tally, lines if days is None else lines[days(lines.day)])
+                lines = lines if days is None else lines[days(lines.day)]
+                found[at] = Breakdown.of(at, self._headings[at], tally.codes.spellings, lines.key % MOST_VALUES, lines)
         return found
-
-    def _breakdown(self, at: int, tally: "_ColumnTally", lines: Lines) -> Breakdown:
-        codes, value = np.unique(lines.key % MOST_VALUES, return_inverse=True)
-        months, month = np.unique(month_of(lines.day), return_inverse=True)
-        sums, counts = np.zeros((len(codes), len(months))), np.zeros((len(codes), len(months)), np.int64)
-        np.add.at(sums, (value, month), lines.sums[:, 0])
-        np.add.at(counts, (value, month), lines.count)
-        return Breakdown(
-            at, self._headings[at], [tally.codes.spellings[code] for code in codes.tolist()], months, sums, counts
-        )
 
 
 class _TooManyValuesError(Exception):

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xlfuncs.cells.dates import day_number
 from xlfuncs.engine.checks import Array, Mask
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.accounts.classifying import UNCOUNTED, Classified
@@ -16,7 +15,6 @@ from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.output.disclosure import Disclosure
 from xlfuncs.ingest.parsing.text import filled, folded, spelling_of, text_of
 from xlfuncs.ingest.parsing.values import UNREADABLE, Days, Numbers, is_number
-from xlfuncs.ingest.periods.days import last_day
 from xlfuncs.ingest.rows import subtotals, undated
 from xlfuncs.ingest.rows.blanks import BlankCells
 from xlfuncs.ingest.rows.filters import UNCHOSEN, Choice
@@ -39,8 +37,7 @@ class Scan:
         self.audit = Audit(table, plan, options, choice, self._signs, notes)
         self._numbers = [Numbers(table, at, plan.figures, options) for at in plan.figures]
         self._days = None if plan.date is None else Days(table, plan.date, options)
-        through = options.last_date()
-        self._last = last_day(day_number(through)) if through else np.inf
+        self._last = options.last_month_end()
         self._names_like_totals: set[str] = set()
         self._running = subtotals.RunningTotal()
         self._keys = KeyEncoder(plan)
@@ -180,8 +177,7 @@ class Scan:
 
     def _refuse_overflow(self, numbers: Sequence[int], rows: list[Row], kept: Mask) -> None:
         """A number that is split at its own comma pushes the row's last cells past the headings."""
-        headings = self._table.headings
-        width = max(at for at, heading in enumerate(headings) if heading) + 1
+        headings, width = self._table.headings, self._table.headed_width
         if self._table.separator and max(map(len, rows)) > width:
             for index in np.flatnonzero(kept).tolist():
                 row = rows[index]

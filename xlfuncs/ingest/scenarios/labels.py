@@ -72,7 +72,7 @@ def find_stack(
         raise OpenQuestions(questions)
     side = likely[0]
     others = [label for label in every[side] if label not in sides[side].values()]
-    dated = next(matches(column, table.headings, options) for column in shape.columns if column.kind == "date")
+    dated = matches(shape.date, table.headings, options)
     where = [text for text, condition in conditions.items() if condition.at != side]
     for text in conditions.keys() - where:
         conditions[text].require_met()
@@ -91,7 +91,7 @@ def _chosen(labels: list[str], conditions: Sequence[Condition]) -> list[str]:
 def _figure_columns(table: Table, free: Sequence[int], options: Options) -> list[int]:
     if named := matches(Wanted(AMOUNT, "amount"), table.headings, options):
         return named
-    rows = next(table.chunks(), ((), []))[1]
+    rows = table.first_rows()
     cells = {at: [row[at] for row in rows if not is_gap(row[at])] for at in free}
     return [
         at

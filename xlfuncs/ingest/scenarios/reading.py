@@ -124,7 +124,7 @@ def _joined(parts: dict[str, Dataset], shape: Shape, stack: Stack, mapped: Seque
     first = next(iter(parts.values()))
     headings = [column.heading for column in shape.columns]
     problem = next((part.problem for part in parts.values() if part.problem), "")
-    dated = next(column.heading for column in shape.columns if column.kind == "date")
+    dated = shape.date.heading
     names = [column.heading for column in shape.columns if column.kind == "text"]
     records = {name: [dict(zip(part.headings, row, strict=True)) for row in part.rows] for name, part in parts.items()}
     days = {

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.accounts.blocks import BLOCK
 from xlfuncs.ingest.accounts.chart import KIND, LINE
 from xlfuncs.ingest.accounts.classifying import NoAccountsError
+from xlfuncs.ingest.columns.headings import has_column
 from xlfuncs.ingest.dataset import Dataset, listed
 from xlfuncs.ingest.files.sources import Origin, opened
 from xlfuncs.ingest.options import parts_of
@@ -17,8 +17,9 @@ from xlfuncs.ingest.questions import OpenQuestions, Question
 from xlfuncs.ingest.reading import laid_out
 from xlfuncs.ingest.scenarios.reading import read_units
 from xlfuncs.ingest.shape import Shape
+from xlfuncs.ingest.source_table import BLOCK
 from xlfuncs.ingest.table_set.scopes import Given, Scoped, for_table, scope_of, scoped
-from xlfuncs.ingest.table_set.side_tables import SideTable, has_column, read_side_table
+from xlfuncs.ingest.table_set.side_tables import SideTable, read_side_table
 from xlfuncs.workbook.report_names import TABLE
 
 Datasets = dict[str, Dataset]

@@ -6,7 +6,7 @@ from datetime import date
 
 from xlfuncs.cells.values import Value
 from xlfuncs.ingest.accounts.classifying import classify, shape_in_file
-from xlfuncs.ingest.columns.headings import matches
+from xlfuncs.ingest.columns.headings import has_column, matches
 from xlfuncs.ingest.dataset import Dataset, Notes
 from xlfuncs.ingest.files.sources import Origin, Row, opened
 from xlfuncs.ingest.options import Options, parts_of
@@ -16,7 +16,7 @@ from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.reading import laid_out
 from xlfuncs.ingest.rows.filters import Condition
 from xlfuncs.ingest.scenarios.reading import read_units
-from xlfuncs.ingest.shape import Shape, Wanted
+from xlfuncs.ingest.shape import Shape
 from xlfuncs.ingest.source_table import Table
 from xlfuncs.ingest.table_set.scopes import Scoped
 
@@ -107,10 +107,6 @@ def read_side_table(origin: Origin, shape: Shape, scope: Scoped, by: str | None)
     lacking = [name for name in dict.fromkeys(asked) if not has_column(table, name, options)]
     said = [f'It has no column "{name}", so its rows were not chosen by one.' for name in lacking]
     return SideTable(shape, replace(whole, notes=whole.notes + said, stamped_notes=whole.stamped_notes + said))
-
-
-def has_column(table: Table, heading: str, options: Options) -> bool:
-    return bool(matches(Wanted(heading, "text"), table.headings, options))
 
 
 def _conditions(table: Table, shape: Shape, options: Options, texts: Sequence[str]) -> list[str] | None:

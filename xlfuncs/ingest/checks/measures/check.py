@@ -15,14 +15,13 @@ import numpy as np
 
 from xlfuncs.engine.checks import Mask
 from xlfuncs.engine.forecasting.calendar.calendars import month_of
-from xlfuncs.ingest.accounts.blocks import BLOCK
 from xlfuncs.ingest.checks.measures import figures, words
 from xlfuncs.ingest.checks.measures.dependencies import Links
 from xlfuncs.ingest.checks.measures.questions import Asking
 from xlfuncs.ingest.columns.mapping import Plan
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.codes import without_zero_fraction
-from xlfuncs.ingest.parsing.text import filled, folded
+from xlfuncs.ingest.parsing.text import filled
 from xlfuncs.ingest.parsing.values import is_gap, is_number
 from xlfuncs.ingest.periods.days import is_day, language_to_try
 from xlfuncs.ingest.questions import Questions
@@ -31,7 +30,7 @@ from xlfuncs.ingest.rows.signs import are_sides
 from xlfuncs.ingest.rows.subtotals import says_total
 from xlfuncs.ingest.scan.profile import Breakdown
 from xlfuncs.ingest.scan.tally import Lines
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import BLOCK, Table
 
 FEW = 60
 """Among transactions, more values than this are names or references, unless a heading or the words say otherwise."""
@@ -250,6 +249,6 @@ def _only(column: Breakdown, kept: Mask) -> Breakdown:
 
 def _has_own_total(column: Breakdown) -> bool:
     """Tell whether the file itself adds the values up, in a row called Total."""
-    total = np.array([says_total(folded(name)) for name in column.values])
+    total = np.array([says_total(name) for name in column.values])
     parts = column.sums[~total].sum(axis=0)
     return bool(total.any()) and np.allclose(column.sums[total].sum(axis=0), parts, rtol=_ROUNDING)

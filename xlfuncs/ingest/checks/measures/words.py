@@ -7,7 +7,7 @@ weaker evidence, and put the likeliest answer first.
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from xlfuncs.ingest.parsing.text import folded
+from xlfuncs.ingest.parsing.text import folded, in_words
 from xlfuncs.ingest.rows.subtotals import says_total
 
 
@@ -69,46 +69,42 @@ _BILLED_ON = re.compile(r"recharg|rebill|billable|reimburs|recover")
 _DEDUCTION = _words(r"returns refund discount rebate allowance")
 
 
-def _spaced(heading: str) -> str:
-    return folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))
-
-
 def heads_slices(heading: str) -> bool:
     """Tell whether a heading names parts of a business, or of its trade, as Region and Customer do."""
-    return bool(_SLICE.search(_spaced(heading))) and not heads_measures(heading)
+    return bool(_SLICE.search(in_words(heading))) and not heads_measures(heading)
 
 
 def heads_units(heading: str) -> bool:
     """Tell whether a heading names parts that one date can have. A period, as in Forecast month, is not one."""
-    return heads_slices(_PERIOD.sub("", _spaced(heading)))
+    return heads_slices(_PERIOD.sub("", in_words(heading)))
 
 
 def heads_customers(heading: str) -> bool:
     """Tell whether a heading names customers alone. Customer/Supplier does not."""
-    return bool(_CUSTOMER.search(_spaced(heading))) and not _SUPPLIER.search(_spaced(heading))
+    return bool(_CUSTOMER.search(in_words(heading))) and not _SUPPLIER.search(in_words(heading))
 
 
 def heads_customers_or_products(heading: str) -> bool:
-    return heads_customers(heading) or bool(_PRODUCT.search(_spaced(heading)))
+    return heads_customers(heading) or bool(_PRODUCT.search(in_words(heading)))
 
 
 def heads_measures(heading: str) -> bool:
     """Tell whether a heading says that its values are different measures, as Scenario and Currency do."""
-    return bool(_MEASURE.search(_spaced(heading)))
+    return bool(_MEASURE.search(in_words(heading)))
 
 
 def heads_kinds(heading: str) -> bool:
     """Tell whether a heading sorts entries by kind, as Type does. One of the kinds may undo another."""
-    return bool(_KIND.search(_spaced(heading)))
+    return bool(_KIND.search(in_words(heading)))
 
 
 def names_one_measure(heading: str) -> bool:
     """Tell whether a heading says what its amounts are, as Sales does and Amount does not."""
-    return len(_AMOUNT.findall(_spaced(heading))) == 1
+    return len(_AMOUNT.findall(in_words(heading))) == 1
 
 
 def names_a_currency(text: str) -> bool:
-    return bool(_CURRENCY.search(_spaced(text)))
+    return bool(_CURRENCY.search(in_words(text)))
 
 
 def are_currencies(names: Sequence[str]) -> bool:
