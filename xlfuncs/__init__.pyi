@@ -492,7 +492,7 @@ def cash_paths(opening: _Range, as_of: _Range, invoices: _Range | None = None, k
     """Possible cash balances: equally likely futures, one in each row, with a column for each week's end."""
 
 def invoice_forecast(invoices: _Range, as_of: _Range, weeks: _Range | None = 13) -> pd.DataFrame:
-    """What each customer owes, and how much of it to expect in the coming weeks, with the largest doubt first."""
+    """What each customer owes, and how much of it to expect in the coming weeks, the most at risk first."""
 
 def balance_table(paths: _Range, minimum: _Range | None = 0) -> pd.DataFrame:
     """Each period's percentiles of a balance, and the chance that it is the first to end under a minimum."""

@@ -51,6 +51,23 @@ def test_a_customer_keeps_its_own_habit_and_a_new_one_takes_everyones():
     assert expected[["Quick", "Slow", "New"]].tolist() == pytest.approx([100, 0, 50], abs=3)
 
 
+@pytest.mark.parametrize("typed", ["2026-12-31", "31/12/2026", "12/31/2026", "31 Dec 2026", "2026-12-31 17:30"])
+def test_the_opening_day_may_be_text(typed):
+    history = movements(*PAYROLL)
+    assert xlfuncs.cash_table(typed, history=history).equals(xlfuncs.cash_table(TODAY, history=history))
+    assert xlfuncs.cash_paths(600, typed, history=history, weeks=4, draws=1).tolist() == [[600, 600, 600, 100]]
+    assert xlfuncs.invoice_forecast(STEADY, typed).equals(xlfuncs.invoice_forecast(STEADY, TODAY))
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [("01/02/2027", "day first or month first"), ("soon", "Enter a date"), (2026, "as_of is 2026. Enter a date")],
+)
+def test_an_opening_day_that_is_no_clear_date_is_refused(typed, message):
+    with pytest.raises(FormulaError, match=message):
+        xlfuncs.invoice_forecast(STEADY, typed)
+
+
 def test_nothing_after_the_opening_day_is_seen():
     then = invoices(*(("A", at, 42 if at + 42 <= 0 else None) for at in range(-700, 1, 7)))
     later = STEADY + invoices(("B", 3, 1))[1:]

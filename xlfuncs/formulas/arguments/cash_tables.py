@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from xlfuncs.cells.dates import LAST_DAY
 from xlfuncs.cells.headings import INVOICE_DATE, bare, date_headings
 from xlfuncs.engine.cash.flows import Movements
 from xlfuncs.engine.cash.receivables import Days, Invoices
@@ -12,12 +13,8 @@ from xlfuncs.errors import FormulaError
 from xlfuncs.formulas.arguments import dates, labels, numbers
 from xlfuncs.formulas.arguments.cells import as_grid, is_blank
 
-_FIRST_DAY, _LAST_DAY = 3654, 2958465
-"""1 January 1910 and Excel's last day. A smaller number is a year or a count of days, and no date."""
 MOST_CATEGORIES = 200
 """Each category is a forecast of its own. More than this are a bank's descriptions, and not categories."""
-
-
 _OTHER_HEADINGS = {"Date": [INVOICE_DATE], "Due": date_headings("Due"), "Paid": date_headings("Paid")}
 """What an export may call the dates of its invoices."""
 
@@ -54,7 +51,8 @@ class _Table:
         values = np.array(read, float)
         self.refuse(np.isnan(values) & (not optional), f"has no {heading}. Fill it in, or remove the row.")
         if is_date:
-            self.refuse((values < _FIRST_DAY) | (values > _LAST_DAY), f"has a {heading} that is no date. Enter a date.")
+            outside = (values < dates.FIRST_DAY) | (values > LAST_DAY)
+            self.refuse(outside, f"has a {heading} that is no date. Enter a date.")
         return np.floor(values) if is_date else values
 
     def names(self, heading: str) -> tuple[list[str], Days]:

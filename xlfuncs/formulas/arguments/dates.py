@@ -1,11 +1,18 @@
 """Dates written as text, such as 2026-01-31, 31/01/2026, Jan 2026 or Q1 2026."""
 
+import math
 import re
 from collections.abc import Iterable
 from datetime import date
+from typing import Any
 
-from xlfuncs.cells.dates import day_number
+from xlfuncs.cells.dates import LAST_DAY, day_number
 from xlfuncs.errors import FormulaError
+from xlfuncs.formulas.arguments import numbers
+from xlfuncs.formulas.arguments.cells import Grid
+
+FIRST_DAY = 3654
+"""1 January 1910. A smaller number is a year or a count of days, and no date."""
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:end]: number for number, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
@@ -57,6 +64,17 @@ def read_all(texts: Iterable[str], name: str) -> dict[str, float]:
             "Enter them as dates, or as text such as 2026-01-31."
         )
     return max(one, other, key=len)
+
+
+def read_day(cell: Any, name: str, first: int = FIRST_DAY, last: int = LAST_DAY) -> int:
+    """Return the serial number of an argument that is one date, as a number or as text, without its time of day."""
+    if isinstance(cell, Grid):
+        raise FormulaError(f"{name} has {len(cell)} cells but must be one date.")
+    written = read_all([cell], name) if isinstance(cell, str) else {}
+    day = written[cell] if written else numbers.number(cell)
+    if day is None or not first <= day <= last:
+        raise numbers.not_a_number(name, cell, wanted="a date, such as 2026-01-31")
+    return math.floor(day)
 
 
 def month_number(name: str) -> int | None:

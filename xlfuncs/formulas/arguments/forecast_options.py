@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from xlfuncs.cells.dates import LAST_DAY
 from xlfuncs.engine.checks import Array, refuse
 from xlfuncs.engine.forecasting.calendar.holidays import known_country
 from xlfuncs.engine.forecasting.calendar.timeline import Holidays
 from xlfuncs.errors import FormulaError
-from xlfuncs.formulas.arguments import dates as spellings
+from xlfuncs.formulas.arguments import dates
 from xlfuncs.formulas.arguments.cells import Grid, as_grid, described, is_blank, passed_on
 from xlfuncs.formulas.arguments.lists import Listed, read_list
 from xlfuncs.formulas.arguments.numbers import number
 
 _DAYS = Listed(wanted="a date")
-_FIRST_DAY, _LAST_DAY = 3_000, 2_958_465
-"""The serial numbers that count as dates. A lower one is a year or a count, and the last is Excel's own."""
 
 
 def read_floor(cell: Any, totals: Array) -> float | None:
@@ -45,11 +44,11 @@ def read_holidays(cells: Any) -> Holidays:
     filled = [cell for cell in grid.cells if not is_blank(cell)]
     if not filled:
         return None
-    days = spellings.read_all((cell for cell in filled if type(cell) is str), "holidays")
+    days = dates.read_all((cell for cell in filled if type(cell) is str), "holidays")
     if len(filled) == 1 and type(filled[0]) is str and not days:
         return known_country(filled[0].strip().upper())
     serials = [days.get(cell, cell) if type(cell) is str else cell for cell in grid.cells]
     listed = read_list(Grid(serials, len(serials), 1), "holidays", _DAYS)
     message = 'holidays has {}, which is no date. Give dates, or a country such as "US".'
-    refuse((listed < _FIRST_DAY) | (listed > _LAST_DAY), message, listed)
+    refuse((listed < dates.FIRST_DAY) | (listed > LAST_DAY), message, listed)
     return tuple(np.unique(listed.astype(int)).tolist())

@@ -1,6 +1,5 @@
 """The formulas that forecast cash week by week, and size the credit that it needs."""
 
-import math
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,9 +7,9 @@ import numpy as np
 from xlfuncs.engine.cash import flows
 from xlfuncs.engine.cash.receivables import Habits
 from xlfuncs.engine.checks import Floats
-from xlfuncs.formulas.arguments import numbers
 from xlfuncs.formulas.arguments.cash_tables import read_invoices, read_movements
-from xlfuncs.formulas.arguments.kinds import Cells, Integer, Level, Matrix, Number, Numeric
+from xlfuncs.formulas.arguments.dates import read_day
+from xlfuncs.formulas.arguments.kinds import Cells, Integer, Level, Matrix, Number, Numeric, Whole
 from xlfuncs.formulas.catalogue import formula
 from xlfuncs.formulas.results import ResultTable, Spill
 
@@ -19,7 +18,7 @@ GROUP = "Cash"
 Weeks = Annotated[int, Integer(1, 53)]
 Draws = Annotated[int, Integer(1, 10_000)]
 Amount = Annotated[float, Numeric()]
-Day = Annotated[float, Numeric(numbers.positive)]
+Day = Annotated[int, Whole(read_day)]
 
 _DRAWS = 2000
 _PERCENTILES = 5, 10, 25, 50, 75, 90, 95
@@ -48,7 +47,7 @@ def cash_table(
         receipts: The category of history that the invoices replace. "Customer receipts" by default.
 
     Examples:
-        =CASH_TABLE(46387, {"Customer", "Date", "Due", "Amount", "Paid";
+        =CASH_TABLE("2026-12-31", {"Customer", "Date", "Due", "Amount", "Paid";
             "Ash", "2026-09-01", "2026-10-01", 50, "2026-10-03";
             "Birch", "2026-09-01", "2026-10-01", 40, "2026-11-20";
             "Ash", "2026-12-05", "2027-01-04", 70, "";
@@ -63,7 +62,7 @@ def cash_table(
         cash flow forecast, 13-week cash flow, receipts and payments, liquidity, treasury, working capital
     """
     means = [source.mean(axis=1) for source in _flows(as_of, invoices, known, history, weeks, receipts, _DRAWS)]
-    columns = [math.floor(as_of) + 7.0 * np.arange(1, weeks + 1), *means, sum(means)]
+    columns = [as_of + 7.0 * np.arange(1, weeks + 1), *means, sum(means)]
     return ResultTable(["Week ending", "Open invoices", "New invoices", "Known", "Other", "Net"], columns, dates=True)
 
 
@@ -93,7 +92,7 @@ def cash_paths(
         draws: How many futures. 2,000 by default, as in CASH_TABLE.
 
     Examples:
-        =CASH_PATHS(100, 46387, {"Customer", "Date", "Due", "Amount", "Paid";
+        =CASH_PATHS(100, "2026-12-31", {"Customer", "Date", "Due", "Amount", "Paid";
             "Ash", "2026-09-01", "2026-10-01", 50, "2026-10-03";
             "Birch", "2026-09-01", "2026-10-01", 40, "2026-11-20";
             "Ash", "2026-12-05", "2027-01-04", 70, "";
@@ -114,7 +113,7 @@ def cash_paths(
 
 @formula
 def invoice_forecast(invoices: Cells, as_of: Day, weeks: Weeks = 13) -> ResultTable:
-    """What each customer owes, and how much of it to expect in the coming weeks, with the largest doubt first.
+    """What each customer owes, and how much of it to expect in the coming weeks, the most at risk first.
 
     An open invoice is paid as that customer's earlier ones were, once they had waited as long. Recent ones count for
     more, and a short record is pulled towards that of all customers. An invoice that is later than any that was ever
@@ -132,7 +131,7 @@ def invoice_forecast(invoices: Cells, as_of: Day, weeks: Weeks = 13) -> ResultTa
             "Slow", "2026-07-01", "2026-07-31", 50, "2026-09-29";
             "Slow", "2026-09-01", "2026-10-01", 50, "2026-11-30";
             "Prompt", "2026-12-15", "2027-01-14", 100, "";
-            "Slow", "2026-12-15", "2027-01-14", 100, ""}, 46387, 4)
+            "Slow", "2026-12-15", "2027-01-14", 100, ""}, "2026-12-31", 4)
         Customer | Open | Overdue | Expected | Later or never
         Slow | 100 | 0 | 12.1 | 87.9
         Prompt | 100 | 0 | 84.8 | 15.2
@@ -141,13 +140,12 @@ def invoice_forecast(invoices: Cells, as_of: Day, weeks: Weeks = 13) -> ResultTa
         accounts receivable, AR, debtors, collections, aging, ageing, overdue, late payment, DSO,
         days sales outstanding
     """
-    day = math.floor(as_of)
-    ledger = read_invoices(invoices, "invoices").known_on(day)
+    ledger = read_invoices(invoices, "invoices").known_on(as_of)
     header = ["Customer", "Open", "Overdue", "Expected", "Later or never"]
     if not ledger.is_open.any():
         return ResultTable.of_rows(header, [])
-    chances = Habits(ledger, day).chances(7 * weeks)
-    shares = ledger.is_open, ledger.is_open & (ledger.due < day), chances, ledger.is_open - chances
+    chances = Habits(ledger, as_of).chances(7 * weeks)
+    shares = ledger.is_open, ledger.is_open & (ledger.due < as_of), chances, ledger.is_open - chances
     totals = [np.bincount(ledger.customer, ledger.amount * share) for share in shares]
     owing = np.unique(ledger.customer[ledger.is_open])
     order = owing[np.argsort(-totals[-1][owing], kind="stable")]
@@ -198,6 +196,6 @@ def facility_needed(paths: Matrix, minimum: Number = 0, level: Level = 0.95) -> 
     return flows.facility(paths, minimum, level)
 
 
-def _flows(as_of: float, invoices: Any, known: Any, history: Any, weeks: int, receipts: str, draws: int) -> flows.Flows:
+def _flows(as_of: int, invoices: Any, known: Any, history: Any, weeks: int, receipts: str, draws: int) -> flows.Flows:
     tables = read_invoices(invoices, "invoices"), read_movements(known, "known"), read_movements(history, "history")
-    return flows.forecast(*tables, receipts, math.floor(as_of), weeks, draws)
+    return flows.forecast(*tables, receipts, as_of, weeks, draws)
