@@ -171,6 +171,14 @@ def test_a_reversal_is_found_past_a_change_of_plan():
     assert ["Prize", "Paid", "Cash", 7, pytest.approx(80), "B"] in rows_of(xl.decision_reversals([HEADINGS, *rows]))
 
 
+@pytest.mark.parametrize("tolerance", [1e12, 1e15, 1e99])
+def test_a_huge_tolerance_reverses_where_the_means_do(tolerance):
+    # Go is worth 0.3 * 170 - 40 = 11, and Stop is worth 0.
+    rows = [*LAUNCH[:2], ["Market", "Strong", 0.3, 170, None], ["Market", "Weak", 0.7, 0, None]]
+    found = xl.decision_reversals([HEADINGS, *rows], tolerance)["Reverses at"].tolist()
+    assert found == pytest.approx([-51, 11, 40 / 170, 40 / 0.3], abs=1e-6)
+
+
 def test_the_first_branch_wins_a_tie_that_rounding_would_break():
     rows = [["A", "Sure", None, 0.3, None], ["A", "In parts", None, 0.1, "B"], ["B", "Rest", None, 0.2, None]]
     assert solved(rows)[0][2] == "Sure"

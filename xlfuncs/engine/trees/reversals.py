@@ -2,7 +2,7 @@
 
 Under a fixed plan, an option's expected utility is a straight line in any one chance, and in any one amount's utility.
 Its best plan gives the highest of those lines, which is convex. So the rivals pass a fixed plan of today's choice at
-most once, and halving finds that point. The choice holds until there. If another of its plans is still ahead there,
+most once, and bisection finds that point. The choice holds until there. If another of its plans is still ahead there,
 the search goes on with that plan. No reversal is stepped over, however soon it is undone.
 """
 
@@ -16,10 +16,9 @@ from xlfuncs.engine.checks import Array
 from xlfuncs.engine.trees.tree import TIE, Tree, roll_back
 
 _HALVINGS = 54
-"""These narrow the whole range to the last digit of a float."""
+"""This many bisections narrow the whole range to the last digit of a float."""
 _FARTHEST = 1e3
 """An amount is moved by up to this many times the largest in the tree."""
-
 
 _Plans: TypeAlias = dict[int, NDArray[np.intp]]
 """For each decision, the place of the branch that is taken under each move."""
@@ -35,6 +34,16 @@ class Reversal(NamedTuple):
     """The root's branch that then becomes best."""
 
 
+class _Move(NamedTuple):
+    """One chance or amount, and the farthest value that is tried in one direction."""
+
+    node: int
+    branch: int
+    is_chance: bool
+    now: float
+    far: float
+
+
 def reversals(tree: Tree, risk_tolerance: float | None) -> list[Reversal]:
     """Return the point at which each figure reverses the root's choice, the nearest first.
 
@@ -43,7 +52,7 @@ def reversals(tree: Tree, risk_tolerance: float | None) -> list[Reversal]:
     """
     largest = max(map(abs, tree.cash)) or 1.0
     moves = _moves(tree, _FARTHEST * largest)
-    branch, is_chance, now, far = (np.array([move[field] for move in moves]) for field in (1, 2, 3, 4))
+    _, branch, is_chance, now, far = map(np.array, zip(*moves, strict=True))
     today = tree.branches_of[0].index(roll_back(tree, risk_tolerance).best[0])
 
     at, chosen = now.copy(), np.full(len(moves), today)
@@ -63,22 +72,23 @@ def reversals(tree: Tree, risk_tolerance: float | None) -> list[Reversal]:
     found: dict[tuple[int, bool], Reversal] = {}
     for index in sorted(np.flatnonzero(chosen != today), key=lambda index: round(distance[index], 9)):
         move = moves[index]
-        point = round(float(at[index]), 9 if move[2] else digits)
-        found.setdefault(move[1:3], Reversal(*move[:4], point, tree.branches_of[0][chosen[index]]))
+        point = round(float(at[index]), 9 if move.is_chance else digits)
+        reversal = Reversal(move.node, move.branch, move.is_chance, move.now, point, tree.branches_of[0][chosen[index]])
+        found.setdefault((move.branch, move.is_chance), reversal)
     return list(found.values())
 
 
-def _moves(tree: Tree, reach: float) -> list[tuple[int, int, bool, float, float]]:
-    """Return each figure, once for each direction: its node, its branch, whether it is a chance, and its two ends."""
+def _moves(tree: Tree, reach: float) -> list[_Move]:
+    """Return each chance and amount that can move, once for each direction."""
     moves = []
     for node, branches in enumerate(tree.branches_of):
         for branch in branches:
             if (cash := tree.cash[branch]) or node == 0:
-                moves += [(node, branch, False, cash, cash + way) for way in (-reach, reach)]
+                moves += [_Move(node, branch, False, cash, cash + way) for way in (-reach, reach)]
         # A certainty leaves the others no proportions to keep, and the second of two chances only mirrors the first.
         free = [branch for branch in branches if tree.chances[branch] < 1]
         for branch in free[:1] if len(branches) == 2 else free:
-            moves += [(node, branch, True, tree.chances[branch], end) for end in (0.0, 1.0)]
+            moves += [_Move(node, branch, True, tree.chances[branch], end) for end in (0.0, 1.0)]
     return moves
 
 
@@ -134,7 +144,6 @@ class _Batch:
         rounding = TIE * np.maximum(self._largest, np.where(self._is_chance, 0, abs(tried)))
         return np.where(rivals.max(axis=0) - held > rounding, rivals.argmax(axis=0), self._today)
 
-    @np.errstate(divide="ignore")
     def _roll_back(self, tried: Array, plans: _Plans) -> Array:
         """Return the worth of each of the root's branches. A decision that `plans` lacks is given its best branch.
 
@@ -154,8 +163,17 @@ class _Batch:
                     plans[node] = worth[:, 0].argmax(axis=0)
                 values[node, 0], values[node, 1] = worth[:, 0].max(axis=0), worth[plans[node], 1, self._copies]
             elif tolerance:
-                values[node] = -tolerance * np.logaddexp.reduce(np.log(chances[rows]) - worth / tolerance)
+                values[node] = _certainty_equivalents(worth, chances[rows], tolerance)
             else:
                 values[node] = (chances[rows] * worth).sum(axis=0)
         result: Array = cash[self._rows[0]] + values[self._after[self._rows[0]]]
         return result
+
+
+def _certainty_equivalents(amounts: Array, chances: Array, tolerance: float) -> Array:
+    """Return -R log E exp(-X / R) over the first axis, by the same steps as `roll_back` takes for one gamble."""
+    worst = np.where(chances > 0, amounts, np.inf).min(axis=0)
+    exponents = np.minimum(worst - amounts, 0) / tolerance
+    mean, mean_less_one = (chances * np.exp(exponents)).sum(axis=0), (chances * np.expm1(exponents)).sum(axis=0)
+    logs = np.log1p(mean_less_one, out=np.log(mean), where=mean > 0.5)
+    return np.asarray(worst - tolerance * logs)
