@@ -35,6 +35,11 @@ def parts_of(option: str, text: str) -> tuple[str, bool, str]:
     return found[1], found[2] == "=", found[3]
 
 
+def _quoted_if_needed(value: str) -> str:
+    """Return an option's value in quotation marks, if it has spaces or signs that a shell would act on."""
+    return value if re.fullmatch(r"[\w.:=-]+", value) else f'"{value}"'
+
+
 @dataclass(frozen=True)
 class Options:
     """The options of `xlfuncs report` that have these names. `column` maps the table's headings to the file's."""
@@ -75,8 +80,9 @@ class Options:
 
     def __str__(self) -> str:
         """Return the options as they would be typed to make the same report on another day."""
-        given = {**{name: getattr(self, name) for name in (*_CHOICES, "sheet")}, "through": self.last_date()}
-        pairs = [("column", f"{name}={heading}") for name, heading in sorted(self.column.items())]
+        given = {name: getattr(self, name) for name in _CHOICES}
+        given |= {"sheet": self.sheet and _quoted_if_needed(self.sheet), "through": self.last_date()}
+        pairs = [("column", _quoted_if_needed(f"{name}={heading}")) for name, heading in sorted(self.column.items())]
         pairs += [(name, f'"{text}"') for name in ("where", "subtract") for text in getattr(self, name)]
         pairs += [("accounts", f'"{Path(self.accounts).name}"')] if self.accounts else []
         pairs += [("once_per", f'"{self.once_per}"')] if self.once_per else []

@@ -101,7 +101,7 @@ def _check(scan: Scan, table: Table, plan: Plan, options: Options, by: str | Non
         names = {key.by for key in scan.keys}
         whole = names if by and may_be_measures(by, names) else ()
         by_unit = without_lines(lines, scan.keys, plan) if scan.classified.lines else (lines, scan.keys)
-        kept = counted_once(*by_unit, table, notes, whole, scan.leaving_out)
+        kept = counted_once(*by_unit, table, notes, whole, scan.leaving_out, options.last_month_end())
     if not plan.adds_up:
         refuse_shape_options(table, options)
         window = find_window(lines[kept], options.last_date(), plan.adds_up, table.name, notes.questions)

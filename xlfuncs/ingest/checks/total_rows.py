@@ -25,24 +25,27 @@ Answers: TypeAlias = Callable[[str], list[list[str]]]
 
 
 def counted_once(
-    lines: Lines, keys: list[Key], table: Table, notes: Notes, whole: Collection[str], leave_out: Answers
+    lines: Lines, keys: list[Key], table: Table, notes: Notes, whole: Collection[str], leave_out: Answers, last: float
 ) -> Ints:
-    """Return the places of the lines that are neither excluded nor totals. `whole` are `by` names that are no total."""
+    """Return the places of the lines that are neither excluded nor totals.
+
+    `whole` are names in the column `by` that are never totals, and `last` is the last day that is used.
+    """
     kept = np.flatnonzero(~np.array([key.excluded for key in keys])[lines.key])
     if len(kept) == len(lines):
-        return kept[~_find_totals(lines, keys, table, notes, whole, leave_out)]
+        return kept[~_find_totals(lines, keys, table, notes, whole, leave_out, last)]
     # A total no longer adds up once some of its parts are excluded, so it is looked for among all the lines too.
     of_all = np.zeros(len(lines), bool)
     trial = Notes()
     with suppress(InputError), trial.questions.raised_at_end():
-        found = _find_totals(lines, keys, table, trial, whole, leave_out)
+        found = _find_totals(lines, keys, table, trial, whole, leave_out, last)
         of_all = of_all if trial.questions.open else found
     if of_all[kept].all():
         return kept
     labelled = kept[of_all[kept] & np.array([bool(key.label) for key in keys])[lines.key[kept]]]
     notes.leave_out(TOTAL, lines.row[labelled].tolist(), int(lines.count[labelled].sum()))
     kept = np.setdiff1d(kept, labelled)
-    kept = kept[~_find_totals(lines[kept], keys, table, notes, whole, leave_out)]
+    kept = kept[~_find_totals(lines[kept], keys, table, notes, whole, leave_out, last)]
     if len(doubtful := kept[of_all[kept]]):
         name = _name(keys[lines.key[doubtful[0]]])
         text = (
@@ -59,13 +62,13 @@ def _name(key: Key) -> str:
 
 
 def _find_totals(
-    lines: Lines, keys: list[Key], table: Table, notes: Notes, whole: Collection[str], leave_out: Answers
+    lines: Lines, keys: list[Key], table: Table, notes: Notes, whole: Collection[str], leave_out: Answers, last: float
 ) -> Mask:
     """Return which lines would count other lines twice. A name alone never decides it: the figures must agree."""
     totals = np.zeros(len(lines), bool)
     if not lines.sums.shape[1]:
         return totals
-    totals |= _longer_periods(lines, keys, table)
+    totals |= _longer_periods(lines, keys, table, last)
     labels = np.array([key.label for key in keys])
     for label in dict.fromkeys(filter(None, labels.tolist())):
         suspect = (labels == label)[lines.key] & ~totals
@@ -83,20 +86,27 @@ def _find_totals(
     return totals
 
 
-def _longer_periods(lines: Lines, keys: list[Key], table: Table) -> Mask:
+def _longer_periods(lines: Lines, keys: list[Key], table: Table, last: float) -> Mask:
+    """Return which lines are quarters or years among shorter periods. Refuse any that is not a total of those."""
     spans = np.array([key.span for key in keys])[lines.key]
-    longer = spans > spans.min()
-    if longer.any():
-        months = month_of(lines.day)
-        held = set(months[~longer].tolist())
-        for row, month, span in zip(lines.row[longer], months[longer], spans[longer], strict=True):
-            # A fiscal year or quarter starts up to a year before the calendar's.
-            if held.isdisjoint(range(month - 9, month + span)):
-                raise InputError(
-                    f"{table.place(row)}: this period is {span} months long, and others are shorter. "
-                    "Total the rows to one length, or delete it."
-                )
-    return np.asarray(longer)
+    longer: Mask = spans > spans.min()
+    if not longer.any():
+        return longer
+    months = month_of(lines.day)
+    shorter = lines[~longer].merged(months[~longer], lines.key[~longer] * 0)
+    checked = longer & (lines.day <= last)
+    periods = lines[checked].merged(months[checked], spans[checked])
+    for row, month, span, total in zip(periods.row, periods.day, periods.key, periods.sums[:, 0], strict=True):
+        # Axes: how many months early the period starts, month. A fiscal period may start up to a year early.
+        starts = month - np.arange(12)[:, None]
+        within = (starts <= shorter.day) & (shorter.day < starts + span)
+        is_sum = close(total, within @ shorter.sums[:, 0], within @ shorter.count) & within.any(axis=1)
+        if not (within[0].any() or is_sum.any() or total == 0):
+            raise InputError(
+                f"{table.place(row)}: this period is {span} months long, and others are shorter. "
+                "Total the rows to one length, or delete it."
+            )
+    return longer
 
 
 def _adds_up(suspects: Lines, rest: Lines, label: str, table: Table, notes: Notes, leave_out: Answers) -> bool:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Origin: TypeAlias = "str | PathLike[str] | DataFrame"
 Row: TypeAlias = Sequence[Any]
-"""Text, numbers, dates and booleans. An empty cell is empty text."""
+"""Text, numbers and dates. An empty cell is empty text."""
 
 _SEPARATORS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)
@@ -119,7 +119,7 @@ def _workbook(path: Path) -> Iterator[list[Sheet]]:
         sheet.reset_dimensions()  # Some exporters state too small a size, which would cut the rows short.
         try:
             for row in sheet.values:
-                yield ["" if cell is None else cell for cell in row]
+                yield ["" if cell is None else _truth_as_text(cell) for cell in row]
         except Exception as error:
             raise damaged from error
 
@@ -155,12 +155,22 @@ def _frame(frame: "DataFrame") -> Source:
     elif any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
 
+    mixed = [at for at, (_, cells) in enumerate(frame.items()) if pd.api.types.infer_dtype(cells).startswith("mixed")]
+
     def rows() -> Iterator[Row]:
         yield list(frame.columns)
         for start in range(0, len(frame), 10_000):
             part = frame.iloc[start : start + 10_000].astype(object)
-            yield from part.where(part.notna(), "").to_numpy().tolist()
+            for row in part.where(part.notna(), "").to_numpy().tolist():
+                for at in mixed:
+                    row[at] = _truth_as_text(row[at])
+                yield row
 
     digest = hashlib.sha256(repr(list(frame.columns)).encode())
     digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes())
     return Source("the DataFrame", digest.hexdigest(), [Sheet(rows, first_row=0)])
+
+
+def _truth_as_text(cell: object) -> object:
+    """Return TRUE or FALSE as text. Cells are cached by value, and in Python True equals 1 and False equals 0."""
+    return "TRUE" if cell is True else "FALSE" if cell is False else cell

@@ -62,7 +62,7 @@ def read_units(origin: Origin, shape: Shape, options: Options, by: str | None) -
     if questions or asked.open:
         raise OpenQuestions([*questions.values(), *unless_asked(asked.open, list(questions.values()))], draft)
 
-    mapped = [f"--column {name}={to}" for name, to in sorted(options.column.items()) if folded(name) in own]
+    mapped = [str(Options(column={name: to})) for name, to in sorted(options.column.items()) if folded(name) in own]
     mapped += [f'--where "{text}"' for text in options.where if text not in wheres[measures[0].heading]]
     spellings = {folded(unit): unit for units in reversed(parts.values()) for unit in units}
     by_name = {name: {folded(unit): each for unit, each in units.items()} for name, units in parts.items()}
