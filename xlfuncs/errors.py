@@ -1,4 +1,6 @@
-"""The two ways in which xlfuncs says no. Any other exception is a bug."""
+"""The two ways in which xlfuncs says no. Any other exception is a bug, or a lack of memory."""
+
+NO_MEMORY = "There is too little memory for this. Close other programs, or use less data or fewer trials."
 
 
 class FormulaError(ValueError):

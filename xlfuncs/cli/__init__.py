@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 
-from xlfuncs.errors import InputError, QuestionError
+from xlfuncs.errors import NO_MEMORY, InputError, QuestionError
 
 
 def main() -> None:
@@ -38,6 +38,9 @@ def main() -> None:
         sys.exit(2)
     except InputError as error:
         warn(error)
+        sys.exit(2)
+    except MemoryError:
+        warn(NO_MEMORY)
         sys.exit(2)
     except OSError as error:  # Libraries write temporary files of their own.
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 from uuid import uuid4
 
-from xlfuncs.errors import InputError
+from xlfuncs.errors import NO_MEMORY, InputError
 from xlfuncs.excel.freezing import freeze
 from xlfuncs.excel.manual import page
 from xlfuncs.excel.optimizing import optimize
@@ -33,6 +33,8 @@ def _action(function: Callable[..., object]) -> Callable[..., object]:
             reply = [str(refusal), ""]
         except OSError as error:
             reply = [f"{error.filename} cannot be used: {error.strerror}.", ""]
+        except MemoryError:
+            reply = [NO_MEMORY, ""]
         except Exception as bug:
             logger.exception("%s failed", function.__name__)
             reply = [f"xlfuncs has a bug here ({type(bug).__name__}). Please report it, with {log_file()}.", ""]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from xlfuncs.errors import FormulaError
+from xlfuncs.errors import NO_MEMORY, FormulaError
 from xlfuncs.formulas import CATALOGUE
 
 logger = logging.getLogger(__name__)
@@ -58,6 +58,8 @@ def answer(name: str, arguments: Sequence[object]) -> Reply:
         return _reply(name, result if isinstance(result, list) else [[result]])
     except FormulaError as refusal:
         return _reply(name, [[refusal]])
+    except MemoryError:
+        return _reply(name, [[FormulaError(NO_MEMORY)]])
     except Exception as bug:
         logger.exception("%s failed", name)
         message = f"xlfuncs has a bug here ({type(bug).__name__}). Please report it, with this formula's arguments."

@@ -6,7 +6,7 @@ from operator import is_
 from typing import Any, NamedTuple
 
 from xlfuncs.cells.values import CALC, ERRORS, VALUE, Rows, Value, caught
-from xlfuncs.errors import FormulaError
+from xlfuncs.errors import NO_MEMORY, FormulaError
 from xlfuncs.formulas import find
 from xlfuncs.workbook.addresses import Place
 from xlfuncs.workbook.functions.operands import OMITTED, Array, Lambda, Operand
@@ -80,11 +80,14 @@ class UdfCalls:
         self.refusals.setdefault(place, {}).setdefault(refusal.code, refusal)
 
     def bug(self, place: Place, name: str, error: Exception) -> FormulaError:
-        """Log a bug of ours, and keep it as a problem of its cell whatever IFERROR makes of it."""
+        """Keep a bug of ours, or a lack of memory, as a problem of its cell whatever IFERROR makes of it."""
         import logging
 
-        logging.getLogger("xlfuncs").error("%s failed on a bug in xlfuncs", name, exc_info=not self.bugs and error)
-        message = f"xlfuncs has a bug here ({type(error).__name__}: {error}). Please report it."
+        if isinstance(error, MemoryError):
+            message = NO_MEMORY
+        else:
+            logging.getLogger("xlfuncs").error("%s failed on a bug in xlfuncs", name, exc_info=not self.bugs and error)
+            message = f"xlfuncs has a bug here ({type(error).__name__}: {error}). Please report it."
         self.bugs[place] = FormulaError(f"{name}: {message}")
         return FormulaError(message)
 
