@@ -1,5 +1,6 @@
 """Find by probing which of a goal and its limits are linear, and solve those with HiGHS."""
 
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,12 +8,11 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.optimize.problem import Mask, Problem, Space
+from xlfuncs.simulation.optimize.problem import HIGHS_SECONDS, Mask, Problem, Space
 
 _PROBES = 48
 _TOLERANCE = 1e-9  # of the terms of a sum. Rounding stays far below it.
 _REACH = 1e6  # how far a choice with no bound is probed, in units of its size today
-_SECONDS = 300.0  # HiGHS then gives its best, unproved
 _OPTIMAL, _INFEASIBLE = 0, 2
 
 
@@ -71,7 +71,9 @@ def still_fit(problem: Problem, planes: Planes) -> bool:
 def solve(problem: Problem, planes: Planes) -> Relaxed | None:
     """Add to the archive the best plan under the linear limits alone, or else the nearest. The goal must be linear."""
     space, limits = problem.space, _limits(problem, planes)
+    began = perf_counter()
     found = _highs(planes.slopes[0], limits, space)
+    problem.highs_times.append(perf_counter() - began)
     if found.x is None and _highs(0 * space.start, limits, space).x is not None:
         bounded(problem, planes)  # The goal improves without end, and this names the choice.
     if (point := _nearest(limits, space) if found.x is None else found.x) is None:
@@ -107,7 +109,7 @@ def _highs(costs: Array, limits: LinearConstraint, space: Space) -> Any:
         constraints=limits,
         integrality=space.whole,
         bounds=Bounds(space.low, space.high),
-        options={"mip_rel_gap": 0, "time_limit": _SECONDS},
+        options={"mip_rel_gap": 0, "time_limit": HIGHS_SECONDS},
     )
 
 

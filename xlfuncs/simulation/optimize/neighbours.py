@@ -30,7 +30,7 @@ def climb(problem: Problem, noise: float) -> None:
     """Move to the best neighbour until none is better, in ever smaller steps (Hooke and Jeeves, 1961)."""
     point, step = problem.ranked()[0], FIRST_STEP
     for _ in range(_MOST_MOVES):
-        if np.ptp(problem.archive(near := neighbours(problem, point, step)).loss) < noise:
+        if problem.archive.is_full or np.ptp(problem.archive(near := neighbours(problem, point, step)).loss) < noise:
             return
         best = problem.ranked(among=np.vstack([point, near]))[0]
         if np.array_equal(best, point) and (step := step / _SHRINK) < _LAST_STEP:
@@ -51,7 +51,7 @@ def exchange(problem: Problem, planes: Planes, starts: Array, width: int) -> Non
     ranked, searched = problem.ranked(among=starts), set[bytes]()
     for _ in range(_MOST_MOVES):
         leaders = ranked[problem.space.distinct(ranked, width)]
-        if not (new := [each for each in leaders if each.tobytes() not in searched]):
+        if not (new := [each for each in leaders if each.tobytes() not in searched]) or problem.archive.is_full:
             return
         searched.update(each.tobytes() for each in new)
         moved = [_exchanges(linear, planes, each, directions, random) for each in new]

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,11 @@ from numpy.typing import NDArray
 from xlfuncs.engine.checks import Array
 
 Mask = NDArray[np.bool_]
+
+MOST_KEPT = 50_000_000
+"""The numbers that an archive holds when a search stops: for each plan, its choices and its scores. They take 400 MB."""
+HIGHS_SECONDS = 300.0
+"""HiGHS then gives its best, unproved. Once it has had so long in all, a search goes on without it."""
 
 _ROUNDING = 1e-9  # of a limit's sides, by which it may be passed
 _PRECISION = 1e-6  # by which the sides of an equation may differ, as in Excel's Solver
@@ -61,7 +67,7 @@ class Scores(NamedTuple):
     error: Array  # for each limit, the standard error of its excess
 
     def take(self, rows: Sequence[int] | NDArray[np.intp]) -> "Scores":
-        return Scores(*(field[rows] for field in self))
+        return Scores(*(each[rows] for each in self))
 
 
 class Archive:
@@ -80,20 +86,36 @@ class Archive:
 
     @property
     def scores(self) -> Scores:
-        return Scores(*(field[: len(self)] for field in self._fields[1:]))
+        return Scores(*(each[: len(self)] for each in self._fields[1:]))
+
+    @property
+    def share_used(self) -> float:
+        return sum(each[: len(self)].size for each in self._fields) / MOST_KEPT
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the search must end with the best plan so far."""
+        return self.share_used >= 1
 
     def __call__(self, points: Array) -> Scores:
-        keys = [point.tobytes() for point in points]
+        keys = [blake2b(point.tobytes(), digest_size=16).digest() for point in points]
         if new := {key: at for at, key in enumerate(keys) if key not in self._rows}:
             unseen, count = points[list(new.values())], len(self)
             added = [unseen, *self._score(unseen)]
             if count + len(new) > len(self._fields[0]):
                 old = self._fields if count else added
-                self._fields = [np.resize(field, (2 * (count + len(new)), *field.shape[1:])) for field in old]
-            for field, rows in zip(self._fields, added, strict=True):
-                field[count : count + len(new)] = rows
+                self._fields = [_with_room(each[:count], 2 * (count + len(new))) for each in old]
+            for each, rows in zip(self._fields, added, strict=True):
+                each[count : count + len(new)] = rows
             self._rows.update(zip(new, range(count, count + len(new)), strict=True))
         return self.scores.take([self._rows[key] for key in keys])
+
+
+def _with_room(kept: Array, rows: int) -> Array:
+    """Return a longer copy. The system gives the added rows no memory until they are filled."""
+    grown = np.empty((rows, *kept.shape[1:]))
+    grown[: len(kept)] = kept
+    return grown
 
 
 @dataclass(frozen=True)
@@ -109,6 +131,15 @@ class Problem:
     goal_error: Callable[[Array], float] | None = None  # the goal's standard error at a point, if the model has draws
     spare_plans: int = 0  # as many as the model scores in a moment
     thorough: bool = True  # Otherwise the search only goes on from the best plans in the archive.
+    highs_times: list[float] = field(default_factory=list)  # each solve's seconds, shared by all copies of a problem
+
+    @property
+    def has_highs_time(self) -> bool:
+        return sum(self.highs_times) < HIGHS_SECONDS
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.archive.is_full or not self.has_highs_time
 
     def violations(self, scores: Scores, leeway: Array | float = 0.0) -> Array:
         """Return how far each plan is outside each limit: 0 if it is inside, and infinity for an error."""
@@ -122,7 +153,8 @@ class Problem:
         points, scores = (self.archive.points, self.archive.scores) if among is None else (among, self.archive(among))
         outside = (self.violations(scores, leeway) / spread(scores.excess)).sum(axis=1)
         order = np.lexsort((scores.loss, np.where(np.isnan(scores.loss), np.inf, outside)))
-        return np.asarray(points[order[(self.space.snap(points) == points).all(axis=1)[order]]])
+        is_inside = (points >= self.space.low).all(axis=1) & (points <= self.space.high).all(axis=1)
+        return np.asarray(points[order[is_inside[order]]])
 
     def is_feasible(self, points: Array, leeway: Array | float = 0.0) -> Mask:
         scores = self.archive(points)

@@ -19,6 +19,8 @@ from xlfuncs.workbook import Book
 
 DEFAULT_TRIALS = 2_000
 MAX_TRIALS = 1_000_000
+MAX_CHOICES, MAX_LIMITS = 2_000, 1_000
+"""Finding a linear model's slopes takes a plan for each choice, so memory grows as their square."""
 
 
 def optimize(
@@ -42,11 +44,17 @@ def optimize(
     trials = DEFAULT_TRIALS if trials is None else trials
     refuse_trials_or_seed(trials, MAX_TRIALS, seed)
     aim, limits = _read(goal, require, equal_to, ())
+    if len(limits) > MAX_LIMITS:
+        raise InputError(f"The search has {len(limits):,} limits, and it takes {MAX_LIMITS:,}. Drop or combine some.")
     goals = [aim, *(side for limit in limits for side in (limit.goal, limit.bound) if isinstance(side, Goal))]
     cells = calculated_cells(book, goals, {choice.place for choice in changing})
     prepared = Prepared(book, cells, changing)
     if not prepared.choices:
         raise InputError(f'{book.name} has no choice. Replace a number that you decide with =CHOICE("100 to 300").')
+    if len(prepared.choices) > MAX_CHOICES:
+        raise InputError(
+            f"{book.name} has {len(prepared.choices):,} choices, and the limit is {MAX_CHOICES:,}. Fix some as numbers."
+        )
     if prepared.found.draws and fresh_trials(trials) * len(prepared.targets) > MAX_VALUES:
         raise InputError(
             f"{fresh_trials(trials):,} fresh trials of {len(prepared.targets):,} outcomes are over the limit of"

@@ -1,6 +1,7 @@
 """Pick a solver for a problem, and run it. Every plan that it tries goes into the problem's archive."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -10,12 +11,17 @@ from scipy.optimize import Bounds, NonlinearConstraint, differential_evolution, 
 from scipy.spatial.distance import cdist
 
 from xlfuncs.engine.checks import Array
+from xlfuncs.errors import InputError
 from xlfuncs.simulation.optimize import linear
 from xlfuncs.simulation.optimize.neighbours import FIRST_STEP, climb, exchange, neighbours
 from xlfuncs.simulation.optimize.problem import Problem, Space, spread
 
+MAX_NONLINEAR = 500
+"""Choices, unless the model is linear. One step of the polish tries twice as many plans. Excel's Solver stops at 200."""
+
 _MEMBERS_A_CHOICE, _FEWEST_MEMBERS, _MOST_MEMBERS = 8, 24, 160
 _MOST_GENERATIONS = 400
+_EVOLUTIONS_SHARE = 0.7  # of the archive. The rest is kept for the polish.
 _PATIENCE = 12  # generations with no gain, besides one for each choice, before evolution stops
 _GAIN = 1e-4  # of the loss's range over the first generation. Less than this is left to the polish.
 _NOISE = 0.1  # of the goal's standard error. A smaller gain only fits the draws.
@@ -34,6 +40,18 @@ class Solved(NamedTuple):
     exchanged: bool = False  # whether exchanges were tried, which can go on from the plans so far with no evolution
 
 
+class TooManyChoices(InputError):
+    def __init__(self, count: int) -> None:
+        super().__init__(
+            f"The model has {count:,} choices, and the limit is {MAX_NONLINEAR} where the goal or a limit is not"
+            " linear. Fix some of the choices, or use sums and means in place of percentiles and chances."
+        )
+
+
+class _ArchiveFull(Exception):
+    """Ends SLSQP, whose plans so far are in the archive."""
+
+
 def solve(problem: Problem, most_listed: int) -> Solved:
     """Try every plan if there are at most `most_listed`, use HiGHS on a linear problem, and otherwise search."""
     space = problem.space
@@ -42,25 +60,29 @@ def solve(problem: Problem, most_listed: int) -> Solved:
         problem.archive(space.snap(np.array(list(product(*ranges)))))
         return Solved(problem.ranked()[0], "enumeration", True)
     planes = linear.probe(problem)
-    relaxed = linear.solve(problem, planes) if planes.fits[0] else None
+    relaxed = linear.solve(problem, planes) if planes.fits[0] and problem.has_highs_time else None
     if relaxed is not None and relaxed.proved:
         # The neighbours are the runners-up, and they test the planes where it matters most.
         problem.archive(neighbours(problem, problem.ranked()[0], FIRST_STEP))
         if linear.still_fit(problem, planes):
             return Solved(problem.ranked()[0], "linear programming", True)
         planes = linear.probe(problem)
+    if len(space.low) > MAX_NONLINEAR:
+        if not planes.fits[np.r_[True, problem.active]].all():
+            raise TooManyChoices(len(space.low))
+        return Solved(problem.ranked()[0], "linear programming", False)  # HiGHS ran out of time.
     problem = replace(problem, space=linear.bounded(problem, planes))
-    first = _spread_out(problem, int(np.clip(_MEMBERS_A_CHOICE * len(space.low), _FEWEST_MEMBERS, _MOST_MEMBERS)))
+    first = _latin_hypercube(problem, int(np.clip(_MEMBERS_A_CHOICE * len(space.low), _FEWEST_MEMBERS, _MOST_MEMBERS)))
     losses = problem.archive(space.snap(first)).loss
     known = losses[np.isfinite(losses)]
     loss_range = float(np.subtract(*np.percentile(known, [75, 25]))) if len(known) else 0.0
-    if problem.thorough and problem.spare_plans > len(first):  # A narrow peak shows only in a close spread.
-        problem.archive(space.snap(_spread_out(problem, problem.spare_plans)))
+    if problem.thorough and problem.spare_plans > len(first):  # Only a dense sample shows a narrow peak.
+        problem.archive(space.snap(_latin_hypercube(problem, problem.spare_plans)))
     if noise := _noise(problem, loss_range):
         _climb_each_hill(problem, noise)
         climb(problem, noise)
         return Solved(problem.ranked()[0], "Nelder-Mead search", False)
-    _slide(problem, _evolve(problem, first, _GAIN * loss_range) if problem.thorough else problem.ranked()[0])
+    _slsqp(problem, _evolve(problem, first, _GAIN * loss_range) if problem.thorough else problem.ranked()[0])
     exchanged = bool(space.whole.sum() > 1)
     if relaxed is not None and (problem.active & planes.fits[1:]).any():
         exchange(problem, planes, problem.space.snap(relaxed.point[None]), _FEW_LEADERS)
@@ -76,8 +98,8 @@ def _edges(space: Space) -> tuple[Array, Array]:
     return space.low - space.whole / 2, space.high + space.whole / 2
 
 
-def _spread_out(problem: Problem, members: int) -> Array:
-    """Return plans from all over the space, as a Latin hypercube."""
+def _latin_hypercube(problem: Problem, members: int) -> Array:
+    """Return plans from all over the space."""
     random, (low, high) = np.random.default_rng([problem.seed, len(problem.archive)]), _edges(problem.space)
     return np.asarray(low + (high - low) * (random.random((members, len(low))).argsort(axis=0) + 0.5) / members)
 
@@ -114,6 +136,8 @@ def _evolve(problem: Problem, first: Array, gain: float) -> Array:
     def has_stalled(intermediate_result: Any) -> bool:
         point = intermediate_result.x
         history.append((float(outside(point)[0]), float(loss(point)[0])))
+        if archive.share_used > _EVOLUTIONS_SHARE:
+            return True
         if len(history) <= (patience := _PATIENCE + len(low)):
             return False
         (was_outside, was_loss), (is_outside, is_loss) = history[-patience - 1], history[-1]
@@ -146,7 +170,7 @@ def _climb_each_hill(problem: Problem, noise: float) -> None:
     """
     starts = _farthest_from_better(problem.ranked(), problem.space)
     for _ in range(_MOST_HILLS):
-        peak, starts = _follow_ridge(problem, starts[0], noise), starts[1:]
+        peak, starts = _nelder_mead(problem, starts[0], noise), starts[1:]
         if len(starts):
             half_way = problem.archive(problem.space.snap((starts + peak) / 2)).loss
             starts = starts[~(half_way <= problem.archive(starts).loss + noise)]
@@ -162,7 +186,7 @@ def _farthest_from_better(ranked: Array, space: Space) -> Array:
     return np.asarray(ranked[np.sort(np.argsort(-gaps)[:_FEWEST_MEMBERS])])
 
 
-def _follow_ridge(problem: Problem, start: Array, noise: float) -> Array:
+def _nelder_mead(problem: Problem, start: Array, noise: float) -> Array:
     """Polish by the simplex method (Nelder and Mead, 1965), which needs no slopes, until only noise is left."""
     space = problem.space
     steps = 2 * FIRST_STEP * (space.high - space.low) * np.where(start < (space.low + space.high) / 2, 1, -1)
@@ -175,7 +199,7 @@ def _follow_ridge(problem: Problem, start: Array, noise: float) -> Array:
     return space.snap(found.x)
 
 
-def _slide(problem: Problem, start: Array) -> None:
+def _slsqp(problem: Problem, start: Array) -> None:
     """Polish the continuous choices by SLSQP (Kraft, 1988), which follows a limit and meets an equation."""
     space, archive = problem.space, problem.archive
     if not (free := ~space.whole & (space.high > space.low)).any():
@@ -190,6 +214,8 @@ def _slide(problem: Problem, start: Array) -> None:
         return np.asarray(np.column_stack([scores.loss, -scores.excess - problem.shift]) / scale)
 
     def slopes(at: Array) -> Array:
+        if archive.is_full:
+            raise _ArchiveFull
         steps = _DIFFERENCE * np.eye(len(at))
         above, below = np.minimum(at + steps, 1), np.maximum(at - steps, 0)
         up, down = np.split(values(np.vstack([above, below])), 2)
@@ -202,9 +228,10 @@ def _slide(problem: Problem, start: Array) -> None:
         }
 
     at = (start[free] - low) / width
-    scale = spread(slopes(at).T)  # so that the goal and the limits weigh alike, whatever their units
     kinds = {"eq": problem.active & problem.equal, "ineq": problem.active & ~problem.equal}
     limits = [{"type": kind, **part(1 + np.flatnonzero(used))} for kind, used in kinds.items() if used.any()]
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # SLSQP says when it clips to a bound.
+    # SLSQP warns when it clips to a bound.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning), suppress(_ArchiveFull):
+        scale = spread(slopes(at).T)  # so that the goal and the limits weigh alike, whatever their units
         options = {"maxiter": 20 + 2 * len(low), "ftol": 1e-13}
         minimize(x0=at, method="SLSQP", bounds=Bounds(0, 1), constraints=limits, options=options, **part(0))

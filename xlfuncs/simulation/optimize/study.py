@@ -16,7 +16,7 @@ from xlfuncs.simulation.optimize.axes import space_of, values_at
 from xlfuncs.simulation.optimize.goals import Goal, Limit
 from xlfuncs.simulation.optimize.infeasible import no_plan
 from xlfuncs.simulation.optimize.measures import Measure, Measures
-from xlfuncs.simulation.optimize.problem import Archive, Problem, Scores
+from xlfuncs.simulation.optimize.problem import HIGHS_SECONDS, Archive, Problem, Scores
 from xlfuncs.simulation.optimize.results import (
     Estimate,
     LimitResult,
@@ -223,7 +223,12 @@ class Study:
         notes = [f"{checked} trials were checked against whole recalculations, and agree."] if checked else []
         if failed := int(np.isnan(found.problem.archive.scores.loss).sum()):
             notes.append(f"{failed:,} of the plans tried were passed over, since the goal was an error or text.")
-        if found.solved.method == "linear programming":
+        if found.problem.archive.is_full:
+            plans = len(found.problem.archive)
+            notes.append(f"The search stopped at {plans:,} plans, which is its limit for so many choices and limits.")
+        if not found.problem.has_highs_time:
+            notes.append(f"Linear programming stopped at its limit of {HIGHS_SECONDS:g} seconds.")
+        if found.solved.method == "linear programming" and found.solved.proved:
             notes.append("The proof takes the goal, and each limit that binds, as linear, as in every plan tried.")
         if found.solved.proved and self._inputs:
             notes.append("The proof holds for the draws that were searched. A plan within simulation error may tie.")
