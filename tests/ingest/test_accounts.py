@@ -13,11 +13,13 @@ from xlfuncs.ingest import Options, Shape, read, read_by
 from xlfuncs.ingest.accounts.chart import read_chart
 from xlfuncs.ingest.accounts.drafts import draft
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-DATE, UNIT = Wanted("Date", "date"), Wanted("Unit", "text", required=False)
-SALES = Shape((DATE, Wanted("Sales", "amount"), UNIT))
-P_AND_L = Shape((DATE, UNIT, Wanted("Line", "text"), Wanted("Kind", "text"), Wanted("Amount", "amount")))
+DATE, UNIT = TargetColumn("Date", "date"), TargetColumn("Unit", "text", required=False)
+SALES = Shape((DATE, TargetColumn("Sales", "amount"), UNIT))
+P_AND_L = Shape(
+    (DATE, UNIT, TargetColumn("Line", "text"), TargetColumn("Kind", "text"), TargetColumn("Amount", "amount"))
+)
 MONTHS = [date(2025, month, 1) for month in range(1, 7)]
 CHART = [
     ("Account", "Line", "Kind"),

@@ -6,9 +6,9 @@ import pytest
 from tests.ingest.shape_samples import long_table, months, trade
 from xlfuncs.ingest import Options, Shape, read
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount")))
+SALES = Shape((TargetColumn("Date", "date"), TargetColumn("Sales", "amount")))
 TRADE = trade(np.random.default_rng(5), 1, 30).round()
 
 

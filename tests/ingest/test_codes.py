@@ -7,11 +7,13 @@ import pytest
 
 from xlfuncs.ingest import Options, Shape, read
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 from xlfuncs.ingest.table_set.reading import read_tables
 from xlfuncs.ingest.table_set.scopes import Given
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount"), Wanted("Unit", "text", required=False)))
+SALES = Shape(
+    (TargetColumn("Date", "date"), TargetColumn("Sales", "amount"), TargetColumn("Unit", "text", required=False))
+)
 MONTHS = [f"2025-0{month}-01" for month in range(1, 5)]
 SPELLINGS = {
     "plain": str,
@@ -100,5 +102,5 @@ def test_a_budget_has_the_units_of_the_actuals(write, written, by, where):
 def test_names_in_a_list_get_their_usual_spelling_but_keep_their_case(write):
     names = ["Past due", "Past due", "Past due.", "Past\xa0due", "\uff30ast  due", "aB1", "Ab1"]
     path = write("list.csv", ("Name", "Exposure"), *((name, 10 + n * n) for n, name in enumerate(names)))
-    rows = read(path, Shape((Wanted("Name", "text"), Wanted("Exposure", "number"))), Options()).rows
+    rows = read(path, Shape((TargetColumn("Name", "text"), TargetColumn("Exposure", "number"))), Options()).rows
     assert [row[0] for row in rows] == ["Past due"] * 5 + ["aB1", "Ab1"]

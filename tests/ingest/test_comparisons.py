@@ -7,12 +7,12 @@ from xlfuncs.errors import InputError
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.questions import OpenQuestions
 from xlfuncs.ingest.scenarios.reading import read_units
-from xlfuncs.ingest.shape import Shape, Wanted
+from xlfuncs.ingest.shape import Shape, TargetColumn
 from xlfuncs.workbook import Book
 
 MONTHS = {f"2026-0{number}-01": size for number, size in enumerate([1000, 1200, 900, 1100], 1)}
-AMOUNTS = Wanted("Actual", "amount"), Wanted("Forecast", "amount")
-SHAPE = Shape((Wanted("Date", "date"), *AMOUNTS, Wanted("Unit", "text", required=False)))
+AMOUNTS = TargetColumn("Actual", "amount"), TargetColumn("Forecast", "amount")
+SHAPE = Shape((TargetColumn("Date", "date"), *AMOUNTS, TargetColumn("Unit", "text", required=False)))
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from xlfuncs import report
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.questions import OpenQuestions
 from xlfuncs.ingest.scenarios.reading import read_units
-from xlfuncs.ingest.shape import Shape, Wanted
+from xlfuncs.ingest.shape import Shape, TargetColumn
 
-LOANS = Shape((Wanted("Exposure", "number"), Wanted("PD", "number", is_rate=True)))
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount")))
+LOANS = Shape((TargetColumn("Exposure", "number"), TargetColumn("PD", "number", is_rate=True)))
+SALES = Shape((TargetColumn("Date", "date"), TargetColumn("Sales", "amount")))
 MONTHS = [f"2025-{month:02}" for month in range(1, 13)]
 
 

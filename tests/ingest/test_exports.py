@@ -10,12 +10,14 @@ from openpyxl import Workbook
 
 from xlfuncs.errors import InputError
 from xlfuncs.ingest import Options, Shape, read, read_by
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount"), Wanted("Unit", "text", required=False)))
-REVIEW = Shape((Wanted("Date", "date"), Wanted("Actual", "amount"), Wanted("Forecast", "amount")))
+SALES = Shape(
+    (TargetColumn("Date", "date"), TargetColumn("Sales", "amount"), TargetColumn("Unit", "text", required=False))
+)
+REVIEW = Shape((TargetColumn("Date", "date"), TargetColumn("Actual", "amount"), TargetColumn("Forecast", "amount")))
 SURVEY = Shape((), "any")
-DRIVERS = Shape((Wanted("Date", "date", required=False), Wanted("Revenue", "number")), "number")
+DRIVERS = Shape((TargetColumn("Date", "date", required=False), TargetColumn("Revenue", "number")), "number")
 
 MONTHS = [date(2025, month, 1) for month in range(1, 7)]
 NORTH = [1200.5, 980.0, -1234.0, 1500.25, 1710.0, 1333.0]

@@ -7,9 +7,11 @@ from tests.ingest.lookalike_samples import LOOKALIKES, MISLEADING
 from tests.ingest.shape_samples import long_table, trade
 from xlfuncs.ingest import Options, Shape, read
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount"), Wanted("Unit", "text", required=False)))
+SALES = Shape(
+    (TargetColumn("Date", "date"), TargetColumn("Sales", "amount"), TargetColumn("Unit", "text", required=False))
+)
 SEEDS = range(3)
 
 

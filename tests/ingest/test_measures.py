@@ -9,9 +9,11 @@ import pytest
 
 from xlfuncs.ingest import Options, Shape, read, read_by
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount"), Wanted("Unit", "text", required=False)))
+SALES = Shape(
+    (TargetColumn("Date", "date"), TargetColumn("Sales", "amount"), TargetColumn("Unit", "text", required=False))
+)
 MONTHS = [date(2023 + n // 12, n % 12 + 1, 1) for n in range(18)]
 DAYS = [MONTHS[0] + timedelta(n) for n in range(365)]
 SEEDS = range(3)

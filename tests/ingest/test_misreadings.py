@@ -9,9 +9,9 @@ import pytest
 
 from xlfuncs.errors import InputError
 from xlfuncs.ingest import Options, Shape, read
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount")))
+SALES = Shape((TargetColumn("Date", "date"), TargetColumn("Sales", "amount")))
 MONTHS = [date(2025, month, 1) for month in range(1, 7)]
 AMOUNTS = [20, 50, 40, 70, 30, 90]
 HALF_YEAR = list(zip(MONTHS, AMOUNTS, strict=True))

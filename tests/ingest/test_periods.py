@@ -9,9 +9,9 @@ from openpyxl import Workbook
 from xlfuncs.errors import InputError
 from xlfuncs.ingest import Options, Shape, read
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount")))
+SALES = Shape((TargetColumn("Date", "date"), TargetColumn("Sales", "amount")))
 FIGURES = [410.0, 385.0, 442.0, 397.0, 463.0, 351.0, 428.0, 376.0, 455.0, 402.0, 389.0, 471.0, 418.0, 393.0]
 
 

@@ -10,9 +10,11 @@ from tests.ingest.shape_samples import HONEST, ledger, long_table, months, order
 from xlfuncs.errors import InputError
 from xlfuncs.ingest import Options, Shape, read, read_by
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount"), Wanted("Unit", "text", required=False)))
+SALES = Shape(
+    (TargetColumn("Date", "date"), TargetColumn("Sales", "amount"), TargetColumn("Unit", "text", required=False))
+)
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ import pytest
 import xlsxwriter
 
 from xlfuncs.ingest import OpenQuestions, Options, Question, Shape, read, read_by
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-TOTAL = Shape((Wanted("Date", "date"), Wanted("Sales", "amount")))
-UNITS = Shape((*TOTAL.columns, Wanted("Unit", "text", required=False)))
-CUSTOMERS = Shape((Wanted("Customer", "text"), Wanted("Sales", "number")))
+TOTAL = Shape((TargetColumn("Date", "date"), TargetColumn("Sales", "amount")))
+UNITS = Shape((*TOTAL.columns, TargetColumn("Unit", "text", required=False)))
+CUSTOMERS = Shape((TargetColumn("Customer", "text"), TargetColumn("Sales", "number")))
 MONTHS = [date(2025, month, 1) for month in range(1, 9)]
 MAIN = [900, 840, 1010, 950, 1200, 990, 875, 1105]
 

@@ -9,10 +9,12 @@ import pytest
 
 from xlfuncs.errors import InputError
 from xlfuncs.ingest import Options, Shape, read, read_by
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount"), Wanted("Unit", "text", required=False)))
-REVIEW = Shape((Wanted("Date", "date"), Wanted("Actual", "amount"), Wanted("Forecast", "amount")))
+SALES = Shape(
+    (TargetColumn("Date", "date"), TargetColumn("Sales", "amount"), TargetColumn("Unit", "text", required=False))
+)
+REVIEW = Shape((TargetColumn("Date", "date"), TargetColumn("Actual", "amount"), TargetColumn("Forecast", "amount")))
 MONTHS = [date(2025, month, 1) for month in range(1, 7)]
 HIGH, LOW, THIRD = [900, 840, 1010, 950, 1200, 990], [70, 95, 40, 66, 81, 53], [310, 205, 420, 333, 280, 377]
 BOTH = [high + low for high, low in zip(HIGH, LOW, strict=True)]

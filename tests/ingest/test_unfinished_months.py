@@ -8,9 +8,9 @@ import pytest
 from xlfuncs.ingest import Options, Shape, read
 from xlfuncs.ingest.checks import last_months
 from xlfuncs.ingest.questions import OpenQuestions
-from xlfuncs.ingest.shape import Wanted
+from xlfuncs.ingest.shape import TargetColumn
 
-SALES = Shape((Wanted("Date", "date"), Wanted("Sales", "amount")))
+SALES = Shape((TargetColumn("Date", "date"), TargetColumn("Sales", "amount")))
 MONTHS = np.arange("2023-01", "2025-07", dtype="datetime64[M]")
 ENDS = (MONTHS + 1).astype("datetime64[D]") - 1
 QUARTERS = [f"Q{quarter} {year}" for year in (2023, 2024, 2025) for quarter in (1, 2, 3, 4)][:10]

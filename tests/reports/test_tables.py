@@ -16,7 +16,7 @@ from openpyxl.worksheet.table import Table
 from xlfuncs import InputError, report
 from xlfuncs.ingest import OpenQuestions, Options, Question
 from xlfuncs.ingest.scenarios.reading import read_units
-from xlfuncs.ingest.shape import Shape, Wanted
+from xlfuncs.ingest.shape import Shape, TargetColumn
 from xlfuncs.ingest.table_set.reading import read_tables
 from xlfuncs.ingest.table_set.scopes import Given
 from xlfuncs.reports.drafts import with_draft_written
@@ -24,8 +24,8 @@ from xlfuncs.workbook import Book
 
 MONTHS = ["2026-01-01", "2026-02-01", "2026-03-01"]
 KINDS = {"Date": "date", "Unit": "text, optional", "Amount": "amount"}
-AMOUNTS = Shape((Wanted("Date", "date"), Wanted("Unit", "text", False), Wanted("Amount", "amount")))
-REVIEW = Shape((Wanted("Date", "date"), Wanted("Actual", "amount"), Wanted("Forecast", "amount")))
+AMOUNTS = Shape((TargetColumn("Date", "date"), TargetColumn("Unit", "text", False), TargetColumn("Amount", "amount")))
+REVIEW = Shape((TargetColumn("Date", "date"), TargetColumn("Actual", "amount"), TargetColumn("Forecast", "amount")))
 FILES = {"data": "ledger.csv", "table": {"Budget": "budget.csv", "Changes": "changes.csv"}}
 
 
@@ -192,7 +192,14 @@ def test_the_accounts_hold_for_each_file_that_has_them():
 def test_a_line_that_the_accounts_give_splits_the_budget_too():
     rows = [f"{day},{account}" for day in MONTHS for account in ("Fees,50", "Rent,8")]
     origins = dict.fromkeys(["Data", "Budget"], write("gl.csv", "Date,Account,Amount", *rows))
-    shape = Shape((Wanted("Date", "date"), Wanted("Line", "text"), Wanted("Kind", "text"), Wanted("Amount", "amount")))
+    shape = Shape(
+        (
+            TargetColumn("Date", "date"),
+            TargetColumn("Line", "text"),
+            TargetColumn("Kind", "text"),
+            TargetColumn("Amount", "amount"),
+        )
+    )
     chart = write("chart.csv", "Account,Line,Kind", "Fees,Sales,income", "Rent,Premises,expense")
     units, _ = read_tables(origins, dict.fromkeys(origins, shape), Given(Options(accounts=chart)), "Line")
     assert [[row[1] for row in each.rows] for each in units["Premises"].values()] == [["Premises"] * 3] * 2

@@ -1,4 +1,4 @@
-"""What comes of reading a data file, and the notes that say how it was read."""
+"""The rows read from a data file, and the notes on how they were read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -31,26 +31,26 @@ class Dataset:
 
 
 class Notes:
-    """Sentences on how a file was read. It keeps a bounded list of the rows that are left out.
+    """Collects the sentences on how a file was read, and a bounded list of the rows that were left out.
 
-    A sentence that quotes the file has a `discreet` form, for a reader who is to see only some of its rows.
+    A sentence that quotes the file has a `redacted` form, for a reader who may see only some of its rows.
     """
 
     def __init__(self, counted: str = "rows", questions: Questions | None = None) -> None:
         self.questions = questions or Questions()
         self.counted = counted
         """What is counted: figures, where dates run across the top and one row holds many."""
-        self._sentences: dict[str, str] = {}  # each with its discreet form
-        self._discreet_reasons: dict[str, None] = {}
+        self._sentences: dict[str, str] = {}  # each with its redacted form
+        self._redacted_reasons: dict[str, None] = {}
         self._left_out: dict[str, tuple[int, list[int]]] = {}
 
-    def add(self, sentence: str, discreet: str | None = None) -> None:
-        self._sentences[sentence] = sentence if discreet is None else discreet
+    def add(self, sentence: str, redacted: str | None = None) -> None:
+        self._sentences[sentence] = sentence if redacted is None else redacted
 
-    def leave_out(self, why: str, rows: Sequence[int], count: int | None = None, discreet: str | None = None) -> None:
+    def leave_out(self, why: str, rows: Sequence[int], count: int | None = None, redacted: str | None = None) -> None:
         """Record some rows, or the first of `count` rows."""
         if len(rows):
-            self._discreet_reasons[discreet or why] = None
+            self._redacted_reasons[redacted or why] = None
             before, listed = self._left_out.get(why, (0, []))
             self._left_out[why] = before + (count or len(rows)), sorted({*listed, *rows})[:_LISTED]
 
@@ -63,9 +63,9 @@ class Notes:
             lines.append(f"Left out {which}: {why}.")
         return lines
 
-    def discreet_sentences(self) -> list[str]:
+    def redacted_sentences(self) -> list[str]:
         """Return the sentences with no names, and with no numbers of rows, which would tell another unit's size."""
-        left_out = (f"Left out rows: {why}." for why in self._discreet_reasons)
+        left_out = (f"Left out rows: {why}." for why in self._redacted_reasons)
         return [*dict.fromkeys(filter(None, self._sentences.values())), *left_out]
 
 

@@ -1,4 +1,4 @@
-"""What a user may say about a data file, where the file itself leaves it open."""
+"""The options that say how to read a data file."""
 
 import math
 import re

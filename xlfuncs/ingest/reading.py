@@ -14,11 +14,10 @@ from xlfuncs.errors import InputError
 from xlfuncs.ingest.accounts.classifying import classify, shape_in_file
 from xlfuncs.ingest.accounts.lines import in_months, without_lines
 from xlfuncs.ingest.checks.measures.words import may_be_measures
-from xlfuncs.ingest.checks.sequence import check_shapes, refuse_shape_options
+from xlfuncs.ingest.checks.sequence import check_sums, refuse_amount_options
 from xlfuncs.ingest.checks.total_rows import counted_once
-from xlfuncs.ingest.columns import mapping
 from xlfuncs.ingest.columns.comparisons import side_by_side, unless_asked
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap, map_columns
 from xlfuncs.ingest.dataset import Dataset, Notes
 from xlfuncs.ingest.files.sources import Origin, Source, opened
 from xlfuncs.ingest.layouts.header import find_table
@@ -27,13 +26,13 @@ from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.output.aggregate import Aggregator
 from xlfuncs.ingest.periods.window import Window, find_window
 from xlfuncs.ingest.questions import Questions
-from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.rows.filters import RowFilter
 from xlfuncs.ingest.rows.signs import check_negative
 from xlfuncs.ingest.scan.scanning import Scan
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
-Select = Callable[[Table], Table]
+Select = Callable[[SourceTable], SourceTable]
 """Returns the part of a table that is to be read."""
 
 
@@ -53,8 +52,8 @@ def read_by(
         return _run_stages(source, shape, options, by, questions, select).split()
 
 
-def laid_out(source: Source, shape: Shape, options: Options) -> Table:
-    """Return the table that a reading would scan, to look at it first. The reading gives the notes and questions."""
+def preview_table(source: Source, shape: Shape, options: Options) -> SourceTable:
+    """Return the table that `read` would scan. Its notes and questions are dropped, since `read` gives them."""
     notes, shape = Notes(), shape_in_file(shape, options)
     return with_dates(find_table(source, shape, options, notes), shape, options, notes)
 
@@ -75,40 +74,42 @@ def _run_stages(
     rounds = Questions()
     if shape.compares:
         shape = replace(shape, unit_headings=side_by_side(table, shape, classified.options, by, rounds))
-    choice = Choice(table, options, classified.settled)
-    plan = mapping.plan(table, shape, classified.options, choice, by, notes)
+    row_filter = RowFilter(table, options, classified.settled)
+    mapping = map_columns(table, shape, classified.options, row_filter, by, notes)
 
-    scan = Scan(classified, plan, choice, row_notes)
+    scan = Scan(classified, mapping, row_filter, row_notes)
 
-    kept, window = _check(scan, table, plan, options, by, row_notes)
+    kept, window = _check(scan, table, mapping, options, by, row_notes)
     questions.open += unless_asked(rounds.open, questions.open)
-    return Aggregator(source, table, plan, options, scan, kept, window, (notes, row_notes))
+    return Aggregator(source, table, mapping, options, scan, kept, window, (notes, row_notes))
 
 
-def _check(scan: Scan, table: Table, plan: Plan, options: Options, by: str | None, notes: Notes) -> tuple[Ints, Window]:
+def _check(
+    scan: Scan, table: SourceTable, mapping: ColumnMap, options: Options, by: str | None, notes: Notes
+) -> tuple[Ints, Window]:
     """Check the scanned lines. Return the places of those that are no totals, and the days that are used."""
     lines = scan.lines
     scan.audit.check()
-    needs_figures = any(column.required and at in plan.figures for column, at in plan.columns)
-    if (needs_figures or (plan.figures and plan.adds_up)) and not lines.known.any():
+    needs_figures = any(column.required and at in mapping.figures for column, at in mapping.columns)
+    if (needs_figures or (mapping.figures and mapping.adds_up)) and not lines.known.any():
         raise InputError(
-            f"{table.name} has no numbers under {table.headings[plan.figures[0]]}. "
+            f"{table.name} has no numbers under {table.headings[mapping.figures[0]]}. "
             "If that column holds formulas, open the file in Excel and save it, so that it holds their results."
         )
     kept = np.arange(len(lines))
-    if plan.date is not None:
+    if mapping.date is not None:
         # Revenue is the sum of costs and profit, but is no total of units.
         names = {key.by for key in scan.keys}
         whole = names if by and may_be_measures(by, names) else ()
-        by_unit = without_lines(lines, scan.keys, plan) if scan.classified.lines else (lines, scan.keys)
+        by_unit = without_lines(lines, scan.keys, mapping) if scan.classified.lines else (lines, scan.keys)
         kept = counted_once(*by_unit, table, notes, whole, scan.leaving_out, options.last_month_end())
-    if not plan.adds_up:
-        refuse_shape_options(table, options)
-        window = find_window(lines[kept], options.last_date(), plan.adds_up, table.name, notes.questions)
+    if not mapping.adds_up:
+        refuse_amount_options(table, options)
+        window = find_window(lines[kept], options.last_date(), mapping.adds_up, table.name, notes.questions)
     else:
-        kept, window = check_shapes(scan, table, plan, options, notes, kept)
+        kept, window = check_sums(scan, table, mapping, options, notes, kept)
         lines = scan.lines
         if scan.classified.lines:
             window = in_months(window, lines.day[kept])
-        check_negative(lines[kept[lines.day[kept] <= window.last]], table, plan, options, notes.questions)
+        check_negative(lines[kept[lines.day[kept] <= window.last]], table, mapping, options, notes.questions)
     return kept, window

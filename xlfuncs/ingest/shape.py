@@ -11,7 +11,7 @@ NUMERIC = ("amount", "number")
 
 
 @dataclass(frozen=True)
-class Wanted:
+class TargetColumn:
     """A column of the table. An amount adds up over the rows of one period, and a number does not."""
 
     heading: str
@@ -26,7 +26,7 @@ class Wanted:
 class Shape:
     """`others` is the kind of a file's other columns, if the table takes them too."""
 
-    columns: tuple[Wanted, ...]
+    columns: tuple[TargetColumn, ...]
     others: str | None = None
     table: str = names.TABLE
     unit_headings: tuple[str, ...] = ()
@@ -37,12 +37,12 @@ class Shape:
         return any(column.kind == "date" for column in self.columns)
 
     @property
-    def date(self) -> Wanted:
+    def date(self) -> TargetColumn:
         """The first column of dates, in a table that `is_dated`."""
         return next(column for column in self.columns if column.kind == "date")
 
     @property
-    def measures(self) -> list[Wanted]:
+    def measures(self) -> list[TargetColumn]:
         return [column for column in self.columns if column.kind == "amount" and column.required]
 
     @property
@@ -69,10 +69,10 @@ def shape_of(book: Book, name: str = names.TABLE) -> Shape:
             continue
         if heading.casefold() in stated:
             kind, *rest = stated[heading.casefold()]
-            columns.append(Wanted(heading, kind, names.OPTIONAL not in rest, names.RATE in rest))
+            columns.append(TargetColumn(heading, kind, names.OPTIONAL not in rest, names.RATE in rest))
         elif not others:
             held: set[type] = {type(row[index]) for row in table.rows if row[index] is not None}
-            columns.append(Wanted(heading, "date" if heading in table.dates else _kind_holding(held)))
+            columns.append(TargetColumn(heading, "date" if heading in table.dates else _kind_holding(held)))
     for kind in [column.kind for column in columns] + [others or "any"]:
         if kind not in KINDS:
             raise InputError(f'{book.name} says that a column is "{kind}". It must be one of {", ".join(KINDS)}.')

@@ -18,7 +18,9 @@ ROWS_SEARCHED = 200
 
 
 @dataclass(frozen=True)
-class Table:
+class SourceTable:
+    """The table found in a data file. Each call of `chunks` reads its rows again from the top."""
+
     name: str
     headings: list[str]
     chunks: Callable[[], Iterator[Chunk]]
@@ -31,7 +33,7 @@ class Table:
     supplied: Sequence[str] = ()
     """The headings that a layout gave to columns which had none of their own."""
     sheet: str = ""
-    later_years: Sequence["Table"] = ()
+    later_years: Sequence["SourceTable"] = ()
     """The tables of the other sheets, where a workbook has one for each year."""
 
     @property

@@ -10,7 +10,7 @@ from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.parsing.values import is_number
 from xlfuncs.ingest.periods.days import is_day
-from xlfuncs.ingest.source_table import BLOCK, Chunk, Table
+from xlfuncs.ingest.source_table import BLOCK, Chunk, SourceTable
 
 _BALANCE = re.compile(r"(?:\w+ )?(?:balance|\w*saldo\w*|solde)(?: (?:\w+ )?(?:forward|[bc]/[fd]))?\W*|net movement")
 _PAGE = re.compile(r"\b(?:page|seite|p[aá]gina)\W*\d")
@@ -19,7 +19,7 @@ _WORDS_IN_TITLE = 6
 _DATES_REMEMBERED = 5_000
 
 
-def with_blocks(table: Table, date: int, amounts: Sequence[int]) -> Table:
+def with_blocks(table: SourceTable, date: int, amounts: Sequence[int]) -> SourceTable:
     """Return the table with a column that gives each dated row the title over it, if it has such titles."""
     first = table.first_rows()
     found = set(map(_Titles(table, date, amounts, "").of, first))
@@ -41,7 +41,7 @@ def with_blocks(table: Table, date: int, amounts: Sequence[int]) -> Table:
 class _Titles:
     """Follows the titles down a table. A total that names a sub-account returns to the account around it."""
 
-    def __init__(self, table: Table, date: int, amounts: Sequence[int], opening: str) -> None:
+    def __init__(self, table: SourceTable, date: int, amounts: Sequence[int], opening: str) -> None:
         self._date, self._amounts, self._heading = date, amounts, folded(table.headings[date])
         self._open = [opening]
         self._page_top = {" ".join(filled(row)) for row in table.above}

@@ -13,9 +13,9 @@ from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.files.sources import opened
 from xlfuncs.ingest.layouts.header import find_table
 from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.parsing.codes import by_loose_form, loose, without_zero_fraction
+from xlfuncs.ingest.parsing.codes import by_canonical_code, canonical_code, without_zero_fraction
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
-from xlfuncs.ingest.shape import Shape, Wanted
+from xlfuncs.ingest.shape import Shape, TargetColumn
 
 ACCOUNT, LINE, KIND = HEADINGS = "Account", "Line", "Kind"
 INCOME, DEDUCTION, COST_OF_SALES, EXPENSE, OTHER, IGNORE = KINDS = (
@@ -38,7 +38,7 @@ class Entry:
     kind: str
 
 
-class Chart:
+class ChartOfAccounts:
     """Finds the row for an account: its own, or else the pattern that spells out the most of it.
 
     `accounts` are all those of the ledger. They show whether its codes have gained or lost leading zeros.
@@ -56,14 +56,14 @@ class Chart:
         ]
         if len(self._patterns) > MAX_PATTERNS:
             raise InputError(f"{name} has over {MAX_PATTERNS:,} rows with a *. Give accounts their whole names.")
-        self._spellings = by_loose_form(key for key in self._exact if "*" not in key)
+        self._spellings = by_canonical_code(key for key in self._exact if "*" not in key)
         self._in_ledger = {without_zero_fraction(_key(account)) for account in accounts}
         codes = list(filter(str.isdigit, self._in_ledger))
         self._padded = bool(codes) and all(code.startswith("0") for code in codes)
         self._full_width = 0 if any(code.startswith("0") for code in codes) else max(map(len, codes), default=0)
 
-    def for_ledger(self, accounts: Iterable[str]) -> "Chart":
-        return Chart(self.name, self.fingerprint, self.entries, accounts)
+    def for_ledger(self, accounts: Iterable[str]) -> "ChartOfAccounts":
+        return ChartOfAccounts(self.name, self.fingerprint, self.entries, accounts)
 
     @property
     def lines(self) -> list[str]:
@@ -75,7 +75,7 @@ class Chart:
         key = _key(account)
         if key in self._exact:
             return self._exact[key]
-        code, spellings = without_zero_fraction(key), self._spellings.get(loose(key), set())
+        code, spellings = without_zero_fraction(key), self._spellings.get(canonical_code(key), set())
         if own := [each for each in sorted(spellings) if without_zero_fraction(each) == code]:
             return _agreed([self._exact[each] for each in own])
         readings = [self._exact[each] for each in sorted(spellings)]
@@ -89,8 +89,8 @@ class Chart:
     def _by_pattern(self, account: str, code: str) -> list[Entry]:
         """Return the best pattern for a code as it is written, and for the code that it may have been."""
         forms = {_key(account), code}
-        if loose(code).isdigit() and (self._padded or not code.startswith("0")):
-            forms.add(loose(code))
+        if canonical_code(code).isdigit() and (self._padded or not code.startswith("0")):
+            forms.add(canonical_code(code))
         best = self._best_patterns(forms, "")
         self._require_agreement(account, best)
         if code.isdigit() and len(code) < self._full_width:
@@ -125,9 +125,9 @@ def _key(account: str) -> str:
     return folded(account).lstrip("'") or NO_ACCOUNT
 
 
-def read_chart(path: str | PathLike[str]) -> Chart:
+def read_chart(path: str | PathLike[str]) -> ChartOfAccounts:
     """Read an accounts file. Other columns, titles and empty rows are passed over."""
-    shape = Shape(tuple(Wanted(heading, "text") for heading in HEADINGS))
+    shape = Shape(tuple(TargetColumn(heading, "text") for heading in HEADINGS))
     entries: list[Entry] = []
     spellings: dict[str, str] = {}
     with opened(path) as source:
@@ -146,7 +146,7 @@ def read_chart(path: str | PathLike[str]) -> Chart:
                     entries.append(_entry(account, line, kind, table.place(number)))
             if len(entries) > MAX_ACCOUNTS:
                 raise InputError(f"{table.name} has over {MAX_ACCOUNTS:,} accounts. Use * to name many in one row.")
-    return Chart(source.name, source.fingerprint, entries)
+    return ChartOfAccounts(source.name, source.fingerprint, entries)
 
 
 def _entry(account: str, line: str, kind: str, place: str) -> Entry:

@@ -18,7 +18,7 @@ from xlfuncs.ingest.accounts.chart import (
     LINE,
     MAX_ACCOUNTS,
     NO_ACCOUNT,
-    Chart,
+    ChartOfAccounts,
     Entry,
     read_chart,
 )
@@ -33,9 +33,9 @@ from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import filled, folded, spelling_of
 from xlfuncs.ingest.questions import OpenQuestions, Question
-from xlfuncs.ingest.rows.filters import Choice
-from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.source_table import Chunk, Table
+from xlfuncs.ingest.rows.filters import RowFilter
+from xlfuncs.ingest.shape import Shape, TargetColumn
+from xlfuncs.ingest.source_table import Chunk, SourceTable
 
 UNCOUNTED = "accounts of a Kind that this table does not count"
 
@@ -48,7 +48,7 @@ class NoAccountsError(InputError):
 class Classified:
     """A table ready to be scanned, with the options under which its columns are found."""
 
-    table: Table
+    table: SourceTable
     options: Options
     account: int | None = None
     sign_of: Callable[[str], int] = lambda _: 1
@@ -70,10 +70,10 @@ def shape_in_file(shape: Shape, options: Options) -> Shape:
     if not options.accounts or not amount_column(shape):
         return shape
     rest = [column for column in shape.columns if column not in line_columns(shape)]
-    return replace(shape, columns=(Wanted(ACCOUNT, "text", required=False), *rest))
+    return replace(shape, columns=(TargetColumn(ACCOUNT, "text", required=False), *rest))
 
 
-def classify(table: Table, shape: Shape, options: Options, notes: Notes) -> Classified:
+def classify(table: SourceTable, shape: Shape, options: Options, notes: Notes) -> Classified:
     """Give a ledger's rows their block, their net amount and, with --accounts, their sign, Line and Kind."""
     wanted = amount_column(shape)
     if not wanted:
@@ -113,8 +113,8 @@ def classify(table: Table, shape: Shape, options: Options, notes: Notes) -> Clas
 
 
 def _with_sides_settled(
-    table: Table, wanted: Wanted, shape: Shape, options: Options, notes: Notes
-) -> tuple[Table, Options]:
+    table: SourceTable, wanted: TargetColumn, shape: Shape, options: Options, notes: Notes
+) -> tuple[SourceTable, Options]:
     """Net the two sides that --column gives one of several amounts, or ask if it takes only one of them."""
     date = place_of(shape.date, table, options)
     amount, given = place_of(wanted, table, options), heading_given(wanted.heading, options)
@@ -132,9 +132,12 @@ def _with_sides_settled(
 
 
 def _by_account(
-    table: Table, date: int, amount: int, netted: bool, shape: Shape, options: Options, notes: Notes
+    table: SourceTable, date: int, amount: int, netted: bool, shape: Shape, options: Options, notes: Notes
 ) -> Classified:
-    chart, by_line = read_chart(options.accounts) if options.accounts else Chart("", "", []), bool(line_columns(shape))
+    chart, by_line = (
+        read_chart(options.accounts) if options.accounts else ChartOfAccounts("", "", []),
+        bool(line_columns(shape)),
+    )
     account = account_column(table, chart, options, {date, amount})
     if account is None:
         raise NoAccountsError(
@@ -169,7 +172,7 @@ def _by_account(
     return Classified(table, options, account, lambda name: signs.get(entry_for(name).kind, 0), settled, lines)
 
 
-def _require_rows(table: Table, account: int, survey: Survey, chart: Chart, notes: Notes) -> None:
+def _require_rows(table: SourceTable, account: int, survey: Survey, chart: ChartOfAccounts, notes: Notes) -> None:
     """Ask about the accounts that have amounts and no row of the chart."""
     missing = {name: total for name, total in survey.totals.items() if not chart.entry_for(name)}
     if missing:
@@ -184,7 +187,7 @@ def _require_rows(table: Table, account: int, survey: Survey, chart: Chart, note
         raise OpenQuestions(notes.questions.open, notes.questions.draft)
 
 
-def _with_lines(table: Table, account: int, entry_for: Callable[[str], Entry]) -> Table:
+def _with_lines(table: SourceTable, account: int, entry_for: Callable[[str], Entry]) -> SourceTable:
     """Return the table with the columns Line and Kind. A ledger's own Line, often a line's number, is renamed."""
     end = table.headed_width
 
@@ -202,7 +205,13 @@ def _with_lines(table: Table, account: int, entry_for: Callable[[str], Entry]) -
 
 
 def _ask_about_sides(
-    table: Table, sides: Sides, date: int, wanted: Wanted, options: Options, notes: Notes, takes_accounts: bool = True
+    table: SourceTable,
+    sides: Sides,
+    date: int,
+    wanted: TargetColumn,
+    options: Options,
+    notes: Notes,
+    takes_accounts: bool = True,
 ) -> None:
     debit, credit = table.headings[sides.debit], table.headings[sides.credit]
     why = f'{table.name} has amounts under both "{debit}" and "{credit}", which may offset each other.'
@@ -222,6 +231,6 @@ def _ask_about_sides(
     notes.questions.ask(Question(why, values, answers))
 
 
-def _total(table: Table, date: int, amount: int, options: Options) -> float:
-    choice = Choice(table, options)
-    return sum(float(sums[chosen(rows, choice)].sum()) for rows, _, sums in entries(table, date, amount, options))
+def _total(table: SourceTable, date: int, amount: int, options: Options) -> float:
+    row_filter = RowFilter(table, options)
+    return sum(float(sums[chosen(rows, row_filter)].sum()) for rows, _, sums in entries(table, date, amount, options))

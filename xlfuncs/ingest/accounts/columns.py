@@ -3,23 +3,20 @@
 import re
 from dataclasses import replace
 
-from xlfuncs.ingest.accounts.chart import (
-    ACCOUNT,
-    Chart,
-)
+from xlfuncs.ingest.accounts.chart import ACCOUNT, ChartOfAccounts
 from xlfuncs.ingest.columns.headings import heading_given, matches
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import filled, folded
-from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.source_table import BLOCK, Table
+from xlfuncs.ingest.shape import Shape, TargetColumn
+from xlfuncs.ingest.source_table import BLOCK, SourceTable
 
 _ACCOUNT_HEADING = re.compile(r"account|\bacct|a/c|\bg/?l\b|nominal|konto|compte|cuenta|rekening")
 _OTHER_SIDE = re.compile(r"contra|offset|gegen|split|bank|customer|manager|type")
 
 
-def account_column(table: Table, chart: Chart | None, options: Options, apart: set[int]) -> int | None:
+def account_column(table: SourceTable, chart: ChartOfAccounts | None, options: Options, apart: set[int]) -> int | None:
     """Return the column whose values the chart names most, among those headed as accounts are, or else among all."""
-    named = matches(Wanted(ACCOUNT, "text"), table.headings, options)
+    named = matches(TargetColumn(ACCOUNT, "text"), table.headings, options)
     if heading_given(ACCOUNT, options):
         return named[0] if len(named) == 1 else None
     headed = [
@@ -46,13 +43,13 @@ def account_column(table: Table, chart: Chart | None, options: Options, apart: s
     return max(rest, key=lambda at: share(at, False), default=best)
 
 
-def amount_column(shape: Shape) -> Wanted | None:
+def amount_column(shape: Shape) -> TargetColumn | None:
     """Return the one column of amounts of a table that is added up by date."""
     amounts = [column for column in shape.columns if column.kind == "amount"]
     return amounts[0] if shape.adds_up and len(amounts) == 1 else None
 
 
-def line_columns(shape: Shape) -> list[Wanted]:
+def line_columns(shape: Shape) -> list[TargetColumn]:
     found = [each for each in shape.columns if each.kind == "text" and folded(each.heading) in ("line", "kind")]
     return found if len(found) == 2 else []
 

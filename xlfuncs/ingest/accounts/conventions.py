@@ -16,7 +16,7 @@ from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.questions import Question
 from xlfuncs.ingest.rows.signs import side_question, unsigned_side
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _COSTS = (COST_OF_SALES, EXPENSE)
 _CLEAR_MAJORITY = 3
@@ -27,7 +27,13 @@ class Convention:
     """Finds `signs`: for each Kind, what its amounts are multiplied by to be positive in its natural direction."""
 
     def __init__(
-        self, table: Table, account: int, survey: Survey, entries: Mapping[str, Entry], options: Options, notes: Notes
+        self,
+        table: SourceTable,
+        account: int,
+        survey: Survey,
+        entries: Mapping[str, Entry],
+        options: Options,
+        notes: Notes,
     ) -> None:
         self._table, self._account, self._survey, self._entries = table, account, survey, entries
         self._said, self._notes = {"keep": 1, "flip": -1, None: 0}[options.sign], notes
@@ -52,11 +58,11 @@ class Convention:
             )
 
         if not self._said and (income == 0 or (income == -1 and costs == -1)):
-            doubt = "the figures do not tell whether income is positive, or negative as credits are"
-            self._ask(doubt, (INCOME, *_COSTS), ["--sign", "keep"], ["--sign", "flip"])
+            finding = "the figures do not tell whether income is positive, or negative as credits are"
+            self._ask(finding, (INCOME, *_COSTS), ["--sign", "keep"], ["--sign", "flip"])
         if every_kind and not self._said and (costs == 0 or {self._sign(kind) for kind in _COSTS} >= {1, -1}):
-            doubt = "its costs are positive in some places and negative in others"
-            self._ask(doubt, _COSTS, ["--sign", "flip" if income == -1 else "keep"])
+            finding = "its costs are positive in some places and negative in others"
+            self._ask(finding, _COSTS, ["--sign", "flip" if income == -1 else "keep"])
         income = self._said or income or 1
         if income == -1:
             return self._signs(-1, 1)
@@ -78,13 +84,13 @@ class Convention:
             if total > 0 and sounds_earned(f"{account} {self._survey.names.get(account, '')}")
         ]
         mixed = positive if min(deductions.values(), default=0) < 0 else []
-        for accounts, kind, doubt in (
+        for accounts, kind, finding in (
             (mixed, DEDUCTION, "some deductions are positive and some negative"),
             (earned if every_kind else [], OTHER, "costs are positive, and so is what seems to be other income"),
         ):
             if accounts and not self._said:
                 turned = [word for account in accounts for word in ("--subtract", f"{heading}={account}")]
-                self._ask(doubt, (kind,), turned, ["--sign", "keep"])
+                self._ask(finding, (kind,), turned, ["--sign", "keep"])
         self._notes.add("The amounts were read with both income and costs positive.")
         other = self._sign_of_total(OTHER) if self._sign(*_COSTS) is None else 1
         return {INCOME: 1, DEDUCTION: self._sign_of_total(DEDUCTION), COST_OF_SALES: 1, EXPENSE: 1, OTHER: other}
@@ -123,7 +129,9 @@ class Convention:
                 totals[account] += total
         return {account: round(total, 6) for account, total in totals.items()}
 
-    def _ask(self, doubt: str, kinds: tuple[str, ...], *answers: list[str]) -> None:
+    def _ask(self, finding: str, kinds: tuple[str, ...], *answers: list[str]) -> None:
         values = sorted(self._totals(*kinds).items(), key=lambda pair: -abs(pair[1]))
-        text = f"In {self._table.name}, {doubt}. Check these accounts' Kinds and, if they are right, settle the signs."
+        text = (
+            f"In {self._table.name}, {finding}. Check these accounts' Kinds and, if they are right, settle the signs."
+        )
         self._notes.questions.ask(Question(text, values, answers))

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Mapping
 
-from xlfuncs.ingest.accounts.chart import HEADINGS, IGNORE, NO_ACCOUNT, Chart
+from xlfuncs.ingest.accounts.chart import HEADINGS, IGNORE, NO_ACCOUNT, ChartOfAccounts
 from xlfuncs.ingest.accounts.guesses import guesses
 from xlfuncs.ingest.questions import Question, Questions
 
@@ -18,7 +18,9 @@ _KEPT_BY_EXCEL = re.compile(
 """Plain codes, words with no digits, and a code before words. Anything else might become a formula, date or number."""
 
 
-def draft(totals: Mapping[str, float], names: Mapping[str, str] | None = None, chart: Chart | None = None) -> str:
+def draft(
+    totals: Mapping[str, float], names: Mapping[str, str] | None = None, chart: ChartOfAccounts | None = None
+) -> str:
     """Return an accounts file as CSV, with a guess at each account's Line and Kind.
 
     `names` are the words for accounts that are bare codes. The rows of an earlier `chart` come first, unchanged.
@@ -45,7 +47,7 @@ def ask_for_accounts(
     totals: Mapping[str, float],
     *other_answers: list[str],
     names: Mapping[str, str] | None = None,
-    chart: Chart | None = None,
+    chart: ChartOfAccounts | None = None,
     column: str | None = None,
 ) -> None:
     """Ask what each account is, and attach a draft. `why` is a sentence, and `column` is the accounts' heading."""

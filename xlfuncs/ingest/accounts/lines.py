@@ -7,7 +7,7 @@ import numpy as np
 
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_end, month_of
 from xlfuncs.ingest.accounts.chart import KIND, LINE
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.output.table_rows import BLANK, Cells
 from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.periods.days import as_date
@@ -18,16 +18,16 @@ from xlfuncs.ingest.scan.tally import Key, Lines
 _WEEK = 7
 
 
-def _places(plan: Plan) -> tuple[list[int], list[int]]:
+def _places(mapping: ColumnMap) -> tuple[list[int], list[int]]:
     """Return where a key has the names of its unit, and where it has its Line and its Kind."""
-    headings = [folded(column.heading) for column, at in plan.columns if column.kind == "text" and at is not None]
+    headings = [folded(column.heading) for column, at in mapping.columns if column.kind == "text" and at is not None]
     of_line = [headings.index(folded(heading)) for heading in (LINE, KIND)]
     return [index for index in range(len(headings)) if index not in of_line], of_line
 
 
-def without_lines(lines: Lines, keys: list[Key], plan: Plan) -> tuple[Lines, list[Key]]:
+def without_lines(lines: Lines, keys: list[Key], mapping: ColumnMap) -> tuple[Lines, list[Key]]:
     """Return the lines keyed by their unit alone, for the checks that compare one unit with another."""
-    of_unit = _places(plan)[0]
+    of_unit = _places(mapping)[0]
     units = [key._replace(units=tuple(key.units[index] for index in of_unit)) for key in keys]
     codes = {key: code for code, key in enumerate(dict.fromkeys(units))}
     return replace(lines, key=np.array([codes[key] for key in units])[lines.key]), list(codes)
@@ -45,12 +45,12 @@ def in_months(window: Window, days: Ints) -> Window:
     return replace(window, months=month_end(np.arange(first, last - 1)) + 1)
 
 
-def by_line(lines: Lines, scan: Scan, plan: Plan, window: Window, order: list[str]) -> list[Cells]:
+def by_line(lines: Lines, scan: Scan, mapping: ColumnMap, window: Window, order: list[str]) -> list[Cells]:
     """Return the table's columns. Once a unit has started, it has every line in every month.
 
     A line with no entries is 0. In a file of monthly figures, a unit with no rows at all in a month is not known.
     """
-    of_unit, of_line = _places(plan)
+    of_unit, of_line = _places(mapping)
     merged = lines.merged(month_of(lines.day), lines.key)
     sums: dict[tuple[int, tuple[str, ...], tuple[str, ...]], float | None] = {}
     for month, code, total, known in zip(
@@ -67,15 +67,15 @@ def by_line(lines: Lines, scan: Scan, plan: Plan, window: Window, order: list[st
     days = np.unique(lines.day) if window.months is None else window.months
     dates = dict(zip(month_of(days).tolist(), map(as_date, days.tolist()), strict=True))
 
-    columns: dict[int | None, Cells] = {at: [] for _, at in plan.columns}
+    columns: dict[int | None, Cells] = {at: [] for _, at in mapping.columns}
     for month, unit, line in product(dates, sorted(starts), every_line):
         if starts[unit] <= month <= max(active):
             posted = (month, unit) in present or (window.months is not None and (month in active or window.empty == 0))
             amount = sums.get((month, unit, line), 0.0 if posted else None)
-            columns[plan.date].append(dates[month])
-            columns[plan.figures[0]].append(None if amount is None else float(f"{amount + 0:.15g}"))
+            columns[mapping.date].append(dates[month])
+            columns[mapping.figures[0]].append(None if amount is None else float(f"{amount + 0:.15g}"))
             for index, name in zip([*of_unit, *of_line], [*unit, *line], strict=True):
-                at = plan.units[index]
+                at = mapping.units[index]
                 columns[at].append(scan.spellings[at, name] or (BLANK if len(starts) > 1 else None))
-    columns[None] = [None] * len(columns[plan.date])
-    return [columns[at] for _, at in plan.columns]
+    columns[None] = [None] * len(columns[mapping.date])
+    return [columns[at] for _, at in mapping.columns]

@@ -9,8 +9,8 @@ import numpy as np
 
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import folded, in_words
-from xlfuncs.ingest.parsing.values import UNREADABLE, Numbers, is_gap, is_number, rough_value
-from xlfuncs.ingest.source_table import Chunk, Table
+from xlfuncs.ingest.parsing.values import UNREADABLE, NumberReader, is_gap, is_number, rough_value
+from xlfuncs.ingest.source_table import Chunk, SourceTable
 
 _DEBIT = re.compile(r"(?<![^\W_])(?:d[eé]b[ie]t[os]?|dr|soll|debe|dare)(?![^\W_])")
 _CREDIT = re.compile(r"(?<![^\W_])(?:[ck]r[eé]dit[os]?|cr|haben|haber|avere)(?![^\W_])")
@@ -31,7 +31,7 @@ class Sides:
     named: bool
 
 
-def find_sides(table: Table, amount: int | None, wanted: str) -> Sides | None:
+def find_sides(table: SourceTable, amount: int | None, wanted: str) -> Sides | None:
     """Return the sides that the column `amount` is one of or, without that column, those that `wanted` names."""
     headings = table.headings
     names = list(map(in_words, headings))
@@ -54,7 +54,7 @@ def find_sides(table: Table, amount: int | None, wanted: str) -> Sides | None:
     return next((pair for pair in pairs if folded(pair.heading) == folded(wanted)), None)
 
 
-def _beside(table: Table, amount: int) -> Sides | None:
+def _beside(table: SourceTable, amount: int) -> Sides | None:
     """Return a column and its neighbour, if their figures take turns and never share a row."""
     rows = table.first_rows()[:_ROWS_SAMPLED]
     ours = [_has_amount(row[amount]) for row in rows]
@@ -72,11 +72,11 @@ def _has_amount(cell: object) -> bool:
     return is_number(cell) and rough_value(cell) != 0
 
 
-def with_net(table: Table, sides: Sides, options: Options) -> Table:
+def with_net(table: SourceTable, sides: Sides, options: Options) -> SourceTable:
     """Return the table with one column of credits less debits, in place of the two."""
     places, end = [sides.debit, sides.credit], table.headed_width
     # A dash on one side of an entry says that its amount is on the other.
-    readers = [Numbers(table, at, places, replace(options, dash="zero")) for at in places]
+    readers = [NumberReader(table, at, places, replace(options, dash="zero")) for at in places]
     debit_sign, credit_sign = (_usual_sign(table, at) for at in places)
     if debit_sign == credit_sign:
         debit_sign = credit_sign = 1
@@ -107,7 +107,7 @@ def with_net(table: Table, sides: Sides, options: Options) -> Table:
     return replace(table, headings=[*kept, sides.heading, *table.headings[end:]], chunks=chunks)
 
 
-def _usual_sign(table: Table, at: int) -> int:
+def _usual_sign(table: SourceTable, at: int) -> int:
     """Return -1 for a side that is written with minus signs, as some systems write their credits."""
     for _, rows in table.chunks():
         cells = [row[at] for row in rows if not is_gap(row[at])][:_ROWS_SAMPLED]

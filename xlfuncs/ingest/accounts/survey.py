@@ -14,17 +14,17 @@ from xlfuncs.ingest.accounts.chart import MAX_ACCOUNTS
 from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import spelling_of, text_of
-from xlfuncs.ingest.parsing.values import UNREADABLE, Days, Numbers, is_number
-from xlfuncs.ingest.rows.filters import Choice, Condition, any_found
+from xlfuncs.ingest.parsing.values import UNREADABLE, DateReader, NumberReader, is_number
+from xlfuncs.ingest.rows.filters import Condition, RowFilter, any_found
 from xlfuncs.ingest.rows.signs import may_be_side
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _CURRENCY = re.compile(r"[A-Z]{3}")
 
 
-def entries(table: Table, date: int, amount: int, options: Options) -> Iterator[tuple[list[Row], Ints, Array]]:
+def entries(table: SourceTable, date: int, amount: int, options: Options) -> Iterator[tuple[list[Row], Ints, Array]]:
     """Yield the rows that have an amount and are not too late, with their months and their amounts after --subtract."""
-    days, numbers = Days(table, date, options), Numbers(table, amount, [amount], options)
+    days, numbers = DateReader(table, date, options), NumberReader(table, amount, [amount], options)
     subtracted = [Condition("subtract", text, table, options) for text in options.subtract]
     last = options.last_month_end()
     for _, rows in table.chunks():
@@ -36,16 +36,16 @@ def entries(table: Table, date: int, amount: int, options: Options) -> Iterator[
             yield rows, month_of(day[used].astype(np.int64)), amounts[used] * signs
 
 
-def chosen(rows: list[Row], choice: Choice) -> list[int]:
+def chosen(rows: list[Row], row_filter: RowFilter) -> list[int]:
     """Return the places of the rows that --where keeps."""
-    (places, named), _ = choice.named((range(len(rows)), rows))
-    return list(compress(places, (~choice.excluded(named)).tolist()))
+    (places, named), _ = row_filter.named((range(len(rows)), rows))
+    return list(compress(places, (~row_filter.excluded(named)).tolist()))
 
 
 class Survey:
     """The sums of each account. Its memory grows with the accounts and the months, and not with the rows."""
 
-    def __init__(self, table: Table, date: int, amount: int, account: int, options: Options) -> None:
+    def __init__(self, table: SourceTable, date: int, amount: int, account: int, options: Options) -> None:
         self.totals: dict[str, float] = defaultdict(float)
         """Of the rows that --where keeps. The other sums are of all rows, since a file has one way with signs."""
         self.monthly: dict[tuple[str, int], float] = defaultdict(float)
@@ -53,7 +53,7 @@ class Survey:
         """By a column's place, a word in it such as Dr or Refund, and the account."""
         others = [at for at in range(len(table.headings)) if at not in (date, amount, account)]
         self._attributes: dict[int, dict[object, object]] = {at: {} for at in others}
-        choice, seen = Choice(table, options), set[str]()
+        row_filter, seen = RowFilter(table, options), set[str]()
         for rows, months, amounts in entries(table, date, amount, options):
             columns = list(zip(*rows, strict=False))
             spellings = {cell: spelling_of(cell) for cell in set(columns[account])}
@@ -66,7 +66,7 @@ class Survey:
                 )
             for name, month, figure in zip(names, months.tolist(), figures, strict=True):
                 self.monthly[name, month] += figure
-            for index in chosen(rows, choice):
+            for index in chosen(rows, row_filter):
                 self.totals[names[index]] += figures[index]
             for at in others:
                 self._watch(at, columns[at], names, figures)

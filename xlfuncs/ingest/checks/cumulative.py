@@ -59,7 +59,7 @@ def _views(evidence: Evidence) -> Iterator[list[tuple[Ints, Array]]]:
     yield [(lines.day[at], lines.sums[at, 0] / lines.known[at, 0]) for at in places_by_key(lines.key)]
     days = np.unique(lines.day)
     for column in evidence.columns:
-        if column.at not in evidence.plan.units and len(days) == len(column.months) and column.counts.max() == 1:
+        if column.at not in evidence.mapping.units and len(days) == len(column.months) and column.counts.max() == 1:
             yield [(days[rows > 0], sums[rows > 0]) for sums, rows in zip(column.sums, column.counts, strict=True)]
 
 

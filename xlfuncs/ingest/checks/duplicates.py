@@ -1,4 +1,4 @@
-"""Lines that were pasted twice, as against the few identical lines of an honest ledger."""
+"""Finding rows that were pasted twice. A real ledger has a few identical rows too, so runs are looked for."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ from xlfuncs.engine.checks import Mask
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date
 from xlfuncs.ingest.questions import Question, Questions
 from xlfuncs.ingest.scan.tally import Lines
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _HASH_BITS = 40
 _BUCKETS = 8
@@ -22,7 +22,7 @@ _BY_CHANCE = 1e-6
 class Repeats:
     """Keeps a mark for each line: its day, followed by a hash of all its cells."""
 
-    def __init__(self, table: Table, questions: Questions) -> None:
+    def __init__(self, table: SourceTable, questions: Questions) -> None:
         self._table, self._questions = table, questions
         self._marks: list[Ints] = []
         self._rows: list[NDArray[np.int32]] = []
@@ -65,7 +65,7 @@ class Repeats:
             )
 
     def _check_doubled_days(self, marks: Ints, rows: NDArray[np.int32]) -> None:
-        """Once the file is sorted, the copy shows as a run of days in which every line comes in pairs."""
+        """Ask about a run of days in which every row has a twin, which is how a copy looks once the file is sorted."""
         distinct, copies = np.unique(marks, return_counts=True)
         days, firsts, lines = np.unique(distinct >> _HASH_BITS, return_index=True, return_counts=True)
         paired = np.add.reduceat(copies % 2 == 0, firsts, dtype=np.int64)
@@ -87,8 +87,8 @@ class Repeats:
             )
 
 
-def check_doubles(lines: Lines, table: Table, questions: Questions) -> None:
-    """Where nearly every period has one row, a second row with the same figures was probably pasted twice."""
+def check_doubles(lines: Lines, table: SourceTable, questions: Questions) -> None:
+    """Ask about a period with two identical rows, in a file where most periods have one row."""
     doubled = (lines.count == 2) & (lines.sums == 2 * lines.first).all(axis=1) & lines.sums.any(axis=1)
     if doubled.any() and np.mean(lines.count == 1) > 0.5:
         line = lines[doubled][:1]

@@ -1,4 +1,4 @@
-"""What the checks of a file's shape look at."""
+"""The scanned lines and their monthly sums, as the checks that run after the scan see them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,14 +7,14 @@ import numpy as np
 
 from xlfuncs.engine.checks import Mask
 from xlfuncs.engine.forecasting.calendar.calendars import Ints
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.rows.filters import RowFilter
 from xlfuncs.ingest.scan.profile import MOST_VALUES, Breakdown
 from xlfuncs.ingest.scan.scanning import Scan
 from xlfuncs.ingest.scan.tally import Lines
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,10 @@ class Evidence:
     """A scanned table whose rows add up. `kept` are the places of the lines that are no totals."""
 
     scan: Scan
-    table: Table
-    plan: Plan
+    table: SourceTable
+    mapping: ColumnMap
     options: Options
-    choice: Choice
+    row_filter: RowFilter
     notes: Notes
     kept: Ints
     last: float
@@ -34,12 +34,12 @@ class Evidence:
     @property
     def heading(self) -> str:
         """The heading of the amount that is checked, which is the table's first."""
-        return self.table.headings[self.plan.figures[0]]
+        return self.table.headings[self.mapping.figures[0]]
 
     @property
     def unit_columns(self) -> list[int]:
         """The columns of units that are added up within one report."""
-        return [at for at in self.plan.units if at != self.plan.by]
+        return [at for at in self.mapping.units if at != self.mapping.by]
 
     @cached_property
     def lines(self) -> Lines:
@@ -53,7 +53,7 @@ class Evidence:
         keys: Mask = np.zeros(len(self.scan.keys), bool)
         keys[self.lines.key] = True
         found = self.scan.audit.profile.breakdowns(keys, lambda days: days <= self.last)
-        return [column for at, column in found.items() if at not in self.plan.units] + [
+        return [column for at, column in found.items() if at not in self.mapping.units] + [
             column for at in self.unit_columns if (column := self.by_unit(self.lines, at))
         ]
 
@@ -62,12 +62,12 @@ class Evidence:
         classified, heading = self.scan.classified, self.table.headings[at]
         answers = (answer for question in self.notes.questions.open for answer in question.answers)
         asked = any(word.startswith(f"{heading}=") for answer in answers for word in answer)
-        return asked or self.choice.settles(at) or at == classified.account or at in classified.settled
+        return asked or self.row_filter.settles(at) or at == classified.account or at in classified.settled
 
     def units(self, at: int) -> tuple[list[str], Ints]:
         """Return the names in a column of units, or in the `by` column, and each key's place among them."""
         keys = self.scan.keys
-        folded = [key.by if at == self.plan.by else key.units[self.plan.units.index(at)] for key in keys]
+        folded = [key.by if at == self.mapping.by else key.units[self.mapping.units.index(at)] for key in keys]
         names, places = np.unique(folded, return_inverse=True)
         return [self.scan.spellings[at, name] for name in names.tolist()], places
 

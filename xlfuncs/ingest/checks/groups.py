@@ -22,9 +22,9 @@ _BELOW, _ABOVE = 0.12, 0.04
 """How far a group usually is from the sum of its units, when it is below it and when it is above."""
 _PEER_DENSITY = 1.5
 """The density of the largest unit's log share near 0, times the number of the other units."""
-_CALMEST, _MOST_RESTLESS = 7e-4, 0.04
+_LEAST_NOISE, _MOST_NOISE = 7e-4, 0.04
 """The range of a group's monthly noise against the sum. Units that stray less from each other are fixed shares."""
-_UNLIKE = 0.25
+_NOISE_SPREAD = 0.25
 """How much the noise of one unit differs from that of another, as a standard deviation of logarithms."""
 _WEIGHTS_DRIFT = 0.02
 """How far a group's slope on the ratio of its halves is from 0, since they do not have equal eliminations."""
@@ -42,7 +42,7 @@ def ask_if_group(evidence: Evidence) -> None:
     if excluded.any():  # A group no longer follows the others once --where has left out one of its units.
         excluded[evidence.kept] = True
         every = lines[excluded & (lines.day <= evidence.last)]
-        units = (column for column in evidence.columns if column.at in evidence.plan.units)
+        units = (column for column in evidence.columns if column.at in evidence.mapping.units)
         columns += [(whole, used) for used in units if (whole := evidence.by_unit(every, used.at))]
     found = [(column, used, name) for column, used in columns if (name := _group_in(column)) is not None]
     # A code and a name mark the same rows. One question serves both, and it uses the name.
@@ -123,20 +123,22 @@ def _log_odds_of_moves(share: Array, parts: Array) -> float | None:
     if both.sum() < _FEWEST_MONTHS:
         return None
     own, apart = _deviations(share[both]), _deviations(halves[0, both] / halves[1, both])
-    noise, peers, count = max(_spread(own), _CALMEST), _spread(apart), len(own)
-    if peers <= _CALMEST:
+    noise, peers, count = max(_spread(own), _LEAST_NOISE), _spread(apart), len(own)
+    if peers <= _LEAST_NOISE:
         return None
     # With equal noise in each unit, a sum's variance goes by the squares of its weights.
     expected = peers * math.sqrt((1 + _concentration(parts)) / sum(map(_concentration, (parts[0::2], parts[1::2]))))
     # Large units are often the calm ones, so the two largest set a limit.
     if (pair := (parts[:2] > 0).all(axis=0)).sum() >= _FEWEST_MONTHS:
-        largest = max(_spread(_deviations(parts[0, pair] / parts[1, pair])), _CALMEST)
+        largest = max(_spread(_deviations(parts[0, pair] / parts[1, pair])), _LEAST_NOISE)
         expected = min(expected, largest * math.sqrt((1 + _concentration(parts)) / 2))
-    as_unit = _log_normal(min(math.log(noise / expected), 0), math.sqrt(_UNLIKE**2 + 1.5 / count))
-    as_group = -math.log(math.log(_MOST_RESTLESS / _CALMEST)) - 2 * max(math.log(noise / _MOST_RESTLESS), 0)
+    as_unit = _log_normal(min(math.log(noise / expected), 0), math.sqrt(_NOISE_SPREAD**2 + 1.5 / count))
+    as_group = -math.log(math.log(_MOST_NOISE / _LEAST_NOISE)) - 2 * max(math.log(noise / _MOST_NOISE), 0)
     # The slope's standard error is widened by a fifth, since neighbouring months are alike.
     slope, error = float(own @ apart / (apart @ apart)), 1.2 * noise / peers / math.sqrt(count)
-    unmoved = _log_normal(slope, math.hypot(error, _WEIGHTS_DRIFT)) - _log_normal(slope, math.hypot(error, _UNLIKE))
+    unmoved = _log_normal(slope, math.hypot(error, _WEIGHTS_DRIFT)) - _log_normal(
+        slope, math.hypot(error, _NOISE_SPREAD)
+    )
     return as_group - as_unit + unmoved
 
 
@@ -145,7 +147,7 @@ def _deviations(ratios: Array) -> Array:
     logs, time = np.log(ratios), np.arange(len(ratios))
     deviations = logs - np.polyval(np.polyfit(time, logs, 1), time)
     deviations -= np.median(deviations)
-    limit = max(3 * float(np.median(np.abs(deviations))), _CALMEST)
+    limit = max(3 * float(np.median(np.abs(deviations))), _LEAST_NOISE)
     return np.asarray(np.clip(deviations, -limit, limit))
 
 

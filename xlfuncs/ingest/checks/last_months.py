@@ -48,20 +48,20 @@ def ask_if_unfinished(evidence: Evidence, ledger: bool) -> None:
         return
     if (evidence.options.complete or "") >= format_month(months[-1]):
         return
-    doubts = [*_unposted(months, np.bincount(month, np.abs(lines.sums[:, 0])).astype(float)), *_relabelled(evidence)]
+    findings = [*_unposted(months, np.bincount(month, np.abs(lines.sums[:, 0])).astype(float)), *_relabelled(evidence)]
     today = int(day_number(date.today()))
     if lines.day[-1] > today:
         this_month = int(month_of(np.array([today]))[0])
         reason = f"has amounts up to {format_date(lines.day[-1])}, in the future"
-        doubts.append((max(this_month, int(months[0])), reason))
+        findings.append((max(this_month, int(months[0])), reason))
     elif last_period.end >= today:
         reason = f"has amounts for a period that runs to {format_date(last_period.end)}, and so is not over yet"
-        doubts.append((int(months[-1]), reason))
-    if not doubts:
-        doubts = list(_late_units(evidence, ledger))
+        findings.append((int(months[-1]), reason))
+    if not findings:
+        findings = list(_late_units(evidence, ledger))
         _fail_late_reports(evidence, ledger)
-    if doubts:
-        first, reason = min(doubts)
+    if findings:
+        first, reason = min(findings)
         last = format_month(months[-1])
         earlier = months[months < first]
         more = max(evidence.scan.keys[lines.key[-1]].span - 1, 0)  # A row such as Q1 2026 stands in its first month.
@@ -129,11 +129,11 @@ def _relabelled(evidence: Evidence) -> Iterator[tuple[int, str]]:
 
 def _late_units(evidence: Evidence, ledger: bool) -> Iterator[tuple[int, str]]:
     """Find a regular unit with nothing in the last month, or whose daily rows stop early."""
-    plan = evidence.plan
-    shown = {at for _, at in plan.columns}
+    mapping = evidence.mapping
+    shown = {at for _, at in mapping.columns}
     for column in evidence.columns:
         # In a table of periods, a unit's absent row is a missing figure, which the report itself shows.
-        for name in _absent_from(column, column.at in plan.units, not ledger and column.at in shown)[:1]:
+        for name in _absent_from(column, column.at in mapping.units, not ledger and column.at in shown)[:1]:
             last = int(column.months[-1])
             yield last, f'has nothing for {column.heading} "{name}" in {format_month(last)}, unlike the months before'
     if ledger:
@@ -144,8 +144,11 @@ def _late_units(evidence: Evidence, ledger: bool) -> Iterator[tuple[int, str]]:
 
 
 def _fail_late_reports(evidence: Evidence, ledger: bool) -> None:
-    """With --by, a unit whose last month is a zero or a part fails alone. One with no rows there ends sooner."""
-    if (by := evidence.plan.by) is None or (column := evidence.by_unit(evidence.lines, by)) is None:
+    """With --by, fail the report of each unit whose last month is zero or stops early.
+
+    A unit with no rows in that month does not fail, and its report ends sooner.
+    """
+    if (by := evidence.mapping.by) is None or (column := evidence.by_unit(evidence.lines, by)) is None:
         return
     last = format_month(column.months[-1])
     late = dict.fromkeys(_absent_from(column, names_units=True, zeros_only=True), f"only zeros in {last}")

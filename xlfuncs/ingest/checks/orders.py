@@ -11,13 +11,13 @@ from xlfuncs.engine.forecasting.calendar.calendars import Ints
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.checks.samples import DaySample
 from xlfuncs.ingest.columns.headings import named_by_option
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import text_of
 from xlfuncs.ingest.parsing.values import is_number, rough_value
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _FEWEST_ORDERS = 5
 _NEARLY_ALL = 0.9
@@ -28,14 +28,14 @@ _RISING = 0.7
 """The rank correlation with the date above which numbers were issued in turn."""
 
 
-def ask_if_repeated(sample: DaySample, table: Table, plan: Plan, notes: Notes) -> None:
+def ask_if_repeated(sample: DaySample, table: SourceTable, mapping: ColumnMap, notes: Notes) -> None:
     """Ask if some column numbers orders, and the lines of nearly every order have one amount."""
-    others = [at for at in range(len(table.headings)) if at not in (plan.date, plan.by, *plan.figures)]
+    others = [at for at in range(len(table.headings)) if at not in (mapping.date, mapping.by, *mapping.figures)]
     found = {at: orders for at in others if table.headings[at] and (orders := _repeating(sample, at))}
     if found:
         # Two orders may share a time or a customer, so the column that tells most of them apart is the number.
         at = max(found, key=lambda at: len({row[at] for rows in sample.days.values() for _, row in rows}))
-        heading, amount = table.headings[at], table.headings[plan.figures[0]]
+        heading, amount = table.headings[at], table.headings[mapping.figures[0]]
         notes.questions.ask(
             Question(
                 f"In {table.name}, rows with one {heading} have the same {amount}. "
@@ -79,7 +79,7 @@ def _are_figures(groups: dict[tuple[int, Any], list[float]]) -> bool:
 class OncePer:
     """Applies --once-per. It remembers a hash for each order, since the lines of one may stand anywhere."""
 
-    def __init__(self, table: Table, options: Options, notes: Notes) -> None:
+    def __init__(self, table: SourceTable, options: Options, notes: Notes) -> None:
         self._table, self._notes, self._heading = table, notes, options.once_per or ""
         self._at = named_by_option("--once-per", self._heading, table, options)
         self._key_of: dict[int, int] = {}

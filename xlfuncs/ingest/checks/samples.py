@@ -1,4 +1,4 @@
-"""Single rows that the checks need, gathered in the one pass with bounded memory."""
+"""Bounded samples of single rows, kept during the scan for the checks of closing entries and order totals."""
 
 from collections.abc import Sequence
 from dataclasses import replace

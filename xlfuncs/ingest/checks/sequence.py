@@ -1,4 +1,4 @@
-"""The checks of a file's shape, in order. Each one sees the lines as those before it have left them."""
+"""The checks that run after the scan, in order. Each sees the lines as the one before left them."""
 
 from dataclasses import replace
 
@@ -6,23 +6,23 @@ from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_end, month
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.checks import closing, cumulative, groups, last_months, orders
 from xlfuncs.ingest.checks.evidence import Evidence
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.periods.window import Window, find_window
-from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.rows.filters import RowFilter
 from xlfuncs.ingest.scan.scanning import Scan
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 
-def check_shapes(
-    scan: Scan, table: Table, plan: Plan, options: Options, notes: Notes, kept: Ints
+def check_sums(
+    scan: Scan, table: SourceTable, mapping: ColumnMap, options: Options, notes: Notes, kept: Ints
 ) -> tuple[Ints, Window]:
-    """Apply the options that settle a shape, and ask about the rest. Return the lines to keep, and their window."""
+    """Apply --amounts and --closing-entries, and ask about what is left. Return the lines to keep, and their window."""
     through, last = options.last_date(), options.last_month_end()
-    evidence = Evidence(scan, table, plan, options, Choice(table, options), notes, kept, last)
+    evidence = Evidence(scan, table, mapping, options, RowFilter(table, options), notes, kept, last)
     if not options.once_per and not options.keep_repeats:
-        orders.ask_if_repeated(scan.sample, table, plan, notes)
+        orders.ask_if_repeated(scan.sample, table, mapping, notes)
     if options.amounts in ("year-to-date", "running"):
         evidence = replace(evidence, kept=cumulative.per_period(evidence))
     else:
@@ -31,7 +31,7 @@ def check_shapes(
         if options.amounts is None:
             cumulative.ask_if_cumulative(evidence)
 
-    window = find_window(scan.lines[evidence.kept], through, plan.adds_up, table.name, notes.questions)
+    window = find_window(scan.lines[evidence.kept], through, mapping.adds_up, table.name, notes.questions)
     # A ledger's part month is left out anyway, so it is no evidence.
     if window.months is not None and len(window.months):
         evidence = replace(evidence, last=month_end(month_of(window.months[-1:]))[0])
@@ -43,7 +43,7 @@ def check_shapes(
     return evidence.kept, window
 
 
-def refuse_shape_options(table: Table, options: Options) -> None:
+def refuse_amount_options(table: SourceTable, options: Options) -> None:
     """Refuse the options that change amounts, for a table that is filled row for row."""
     if options.amounts not in (None, "per-period") or options.closing_entries == "drop" or options.once_per:
         raise InputError(

@@ -12,9 +12,9 @@ from xlfuncs.engine.forecasting.units import total_among
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.rows.subtotals import TOTAL, close, says_total
+from xlfuncs.ingest.rows.subtotals import TOTAL, is_sum_of, says_total
 from xlfuncs.ingest.scan.tally import Key, Lines
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _FEWEST_PERIODS = 4
 _MOST_CELLS = 2_000_000
@@ -25,7 +25,13 @@ Answers: TypeAlias = Callable[[str], list[list[str]]]
 
 
 def counted_once(
-    lines: Lines, keys: list[Key], table: Table, notes: Notes, whole: Collection[str], leave_out: Answers, last: float
+    lines: Lines,
+    keys: list[Key],
+    table: SourceTable,
+    notes: Notes,
+    whole: Collection[str],
+    leave_out: Answers,
+    last: float,
 ) -> Ints:
     """Return the places of the lines that are neither excluded nor totals.
 
@@ -62,7 +68,13 @@ def _name(key: Key) -> str:
 
 
 def _find_totals(
-    lines: Lines, keys: list[Key], table: Table, notes: Notes, whole: Collection[str], leave_out: Answers, last: float
+    lines: Lines,
+    keys: list[Key],
+    table: SourceTable,
+    notes: Notes,
+    whole: Collection[str],
+    leave_out: Answers,
+    last: float,
 ) -> Mask:
     """Return which lines would count other lines twice. A name alone never decides it: the figures must agree."""
     totals = np.zeros(len(lines), bool)
@@ -81,12 +93,12 @@ def _find_totals(
     while (found := _unit_that_adds_up(lines, keys, ~totals & ~apart)) is not None:
         name = _name(keys[lines.key[found][0]])
         rows, count = lines.row[found].tolist(), int(lines.count[found].sum())
-        notes.leave_out(f'"{name}" adds up other units', rows, count, discreet=TOTAL)
+        notes.leave_out(f'"{name}" adds up other units', rows, count, redacted=TOTAL)
         totals |= found
     return totals
 
 
-def _longer_periods(lines: Lines, keys: list[Key], table: Table, last: float) -> Mask:
+def _longer_periods(lines: Lines, keys: list[Key], table: SourceTable, last: float) -> Mask:
     """Return which lines are quarters or years among shorter periods. Refuse any that is not a total of those."""
     spans = np.array([key.span for key in keys])[lines.key]
     longer: Mask = spans > spans.min()
@@ -100,7 +112,7 @@ def _longer_periods(lines: Lines, keys: list[Key], table: Table, last: float) ->
         # Axes: how many months early the period starts, month. A fiscal period may start up to a year early.
         starts = month - np.arange(12)[:, None]
         within = (starts <= shorter.day) & (shorter.day < starts + span)
-        is_sum = close(total, within @ shorter.sums[:, 0], within @ shorter.count) & within.any(axis=1)
+        is_sum = is_sum_of(total, within @ shorter.sums[:, 0], within @ shorter.count) & within.any(axis=1)
         if not (within[0].any() or is_sum.any() or total == 0):
             raise InputError(
                 f"{table.place(row)}: this period is {span} months long, and others are shorter. "
@@ -109,13 +121,13 @@ def _longer_periods(lines: Lines, keys: list[Key], table: Table, last: float) ->
     return longer
 
 
-def _adds_up(suspects: Lines, rest: Lines, label: str, table: Table, notes: Notes, leave_out: Answers) -> bool:
+def _adds_up(suspects: Lines, rest: Lines, label: str, table: SourceTable, notes: Notes, leave_out: Answers) -> bool:
     """Compare rows that mention a total with the other rows of their day, and of their month."""
     for period in (np.asarray, month_of):
         ours, theirs = (each.merged(period(each.day), each.key * 0) for each in (suspects, rest))
         _, here, there = np.intersect1d(ours.day, theirs.day, return_indices=True)
         total, parts = ours.sums[here, 0], theirs.sums[there, 0]
-        equal = close(total, parts, theirs.count[there]) & (total != 0)
+        equal = is_sum_of(total, parts, theirs.count[there]) & (total != 0)
         if 4 * equal.sum() >= 3 * max(int(np.count_nonzero(ours.sums[:, 0])), 1) and (
             len(here) > 2 or says_total(label)
         ):

@@ -20,10 +20,10 @@ from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import filled, folded
 from xlfuncs.ingest.parsing.values import is_gap, is_number, rough_value
 from xlfuncs.ingest.questions import Question, Questions
-from xlfuncs.ingest.rows.filters import Choice, Condition
+from xlfuncs.ingest.rows.filters import Condition, RowFilter
 from xlfuncs.ingest.scan.tally import Lines
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _SAMPLED = 20_000
 """Rows kept of each measure, which bounds memory. A budget may start far down the file."""
@@ -32,7 +32,9 @@ _ROWS_OF_A_UNIT = 2
 _MOST_OFFERED = 4
 
 
-def side_by_side(table: Table, shape: Shape, options: Options, by: str | None, questions: Questions) -> tuple[str, ...]:
+def side_by_side(
+    table: SourceTable, shape: Shape, options: Options, by: str | None, questions: Questions
+) -> tuple[str, ...]:
     """Return the headings that name the units of a file with a column for each measure."""
     places = [at for measure in shape.measures for at in matches(measure, table.headings, options)[:1]]
     if len(places) < len(shape.measures):
@@ -46,7 +48,7 @@ def _has_figure(at: int, row: Row) -> bool:
 
 
 def unit_headings(
-    table: Table,
+    table: SourceTable,
     shape: Shape,
     options: Options,
     by: str | None,
@@ -63,8 +65,8 @@ def unit_headings(
     if not any(kind == "date" for kind, _ in found):
         return ()
     key += [at for at, heading in enumerate(table.headings) if by and folded(heading) == folded(by)]
-    choice = Choice(table, options)
-    samples = _samples(table, choice, holds)
+    row_filter = RowFilter(table, options)
+    samples = _samples(table, row_filter, holds)
     apart = {*key, *figures, *(Condition("subtract", text, table, options).at for text in options.subtract)}
     dates = {row[at] for kind, at in found if kind == "date" for rows in samples for row in rows}
 
@@ -87,20 +89,20 @@ def unit_headings(
         if set.intersection(*values[at]):
             units.append(at)
         elif at not in named and count([*key, *units, at], samples[1:]) > count([*key, *units], samples[1:]):
-            _ask_about_rounds(table, at, list(chain(*samples)), choice, questions)
+            _ask_about_rounds(table, at, list(chain(*samples)), row_filter, questions)
     for at in units:
         if at not in named and _repeats_actuals(
             samples[0], [*key, *(each for each in units if each != at)], figures[0]
         ):
-            _ask_about_rounds(table, at, list(chain(*samples)), choice, questions)
+            _ask_about_rounds(table, at, list(chain(*samples)), row_filter, questions)
     return tuple(table.headings[at] for at in sorted(units))
 
 
-def _samples(table: Table, choice: Choice, holds: Sequence[Callable[[Row], bool]]) -> list[list[Row]]:
+def _samples(table: SourceTable, row_filter: RowFilter, holds: Sequence[Callable[[Row], bool]]) -> list[list[Row]]:
     samples: list[list[Row]] = [[] for _ in holds]
     for chunk in table.chunks():
-        if rows := choice.named(chunk)[0][1]:
-            rows = list(compress(rows, ~choice.excluded(rows)))
+        if rows := row_filter.named(chunk)[0][1]:
+            rows = list(compress(rows, ~row_filter.excluded(rows)))
         for sample, has in zip(samples, holds, strict=True):
             sample += list(filter(has, rows))[: _SAMPLED - len(sample)]
         if min(map(len, samples)) == _SAMPLED:
@@ -118,10 +120,12 @@ def _repeats_actuals(rows: Sequence[Row], key: Sequence[int], actual: int) -> bo
     return 2 * sum(same) > len(same)
 
 
-def _ask_about_rounds(table: Table, at: int, rows: Sequence[Row], choice: Choice, questions: Questions) -> None:
+def _ask_about_rounds(
+    table: SourceTable, at: int, rows: Sequence[Row], row_filter: RowFilter, questions: Questions
+) -> None:
     """Ask which round to use, among the latest in the file. The actuals may belong to no round, and are then kept."""
     heading, names = table.headings[at], filled(list(dict.fromkeys(row[at] for row in rows)))
-    if choice.settles(at, names):
+    if row_filter.settles(at, names):
         return
     blank = ["--where", f"{heading}="] if any(is_gap(row[at]) for row in rows) else []
     answers = [["--where", f"{heading}={name}", *blank] for name in names[-_MOST_OFFERED:]]
@@ -133,11 +137,11 @@ def _ask_about_rounds(table: Table, at: int, rows: Sequence[Row], choice: Choice
 
 
 def unless_asked(about_rounds: Sequence[Question], others: Sequence[Question]) -> list[Question]:
-    """Return the questions about rounds whose column no other question is about."""
+    """Return the questions about forecast rounds, less any whose column another question already covers."""
     return [each for each in about_rounds if not any(each.answers[-1] in other.answers for other in others)]
 
 
-def check_unnamed(lines: Lines, table: Table, options: Options, questions: Questions) -> None:
+def check_unnamed(lines: Lines, table: SourceTable, options: Options, questions: Questions) -> None:
     """Ask before adding up rows of one date that each have every measure, and that no column tells apart."""
     merged = lines[(lines.known > 1).all(axis=1)]
     if not len(merged) or options.subtract:

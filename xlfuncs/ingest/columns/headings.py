@@ -8,13 +8,13 @@ from xlfuncs.errors import InputError
 from xlfuncs.ingest.dataset import listed
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import filled, folded
-from xlfuncs.ingest.shape import Wanted
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.shape import TargetColumn
+from xlfuncs.ingest.source_table import SourceTable
 
 _UNIT_OF_MEASURE = re.compile(r"\s*[(\[].*[)\]]\s*$")
 
 
-def matches(column: Wanted, headings: Sequence[object], options: Options) -> list[int]:
+def matches(column: TargetColumn, headings: Sequence[object], options: Options) -> list[int]:
     """Return the places of the headings that name a column best. "Sales (EUR)" will do where there is no "Sales"."""
     mapped = heading_given(column.heading, options)
     names = [folded(heading) for heading in headings]
@@ -30,7 +30,7 @@ def matches(column: Wanted, headings: Sequence[object], options: Options) -> lis
     return next(([at for at, name in enumerate(among) if name == one] for one, among in tries if one in among), [])
 
 
-def place_of(column: Wanted, table: Table, options: Options) -> int | None:
+def place_of(column: TargetColumn, table: SourceTable, options: Options) -> int | None:
     """Return a column's place, or None unless exactly one heading names it."""
     found = matches(column, table.headings, options)
     return found[0] if len(found) == 1 else None
@@ -41,13 +41,13 @@ def heading_given(name: str, options: Options) -> str:
     return next((heading for key, heading in options.column.items() if folded(key) == folded(name)), "")
 
 
-def has_column(table: Table, heading: str, options: Options) -> bool:
-    return bool(matches(Wanted(heading, "text"), table.headings, options))
+def has_column(table: SourceTable, heading: str, options: Options) -> bool:
+    return bool(matches(TargetColumn(heading, "text"), table.headings, options))
 
 
-def named_by_option(option: str, heading: str, table: Table, options: Options) -> int:
+def named_by_option(option: str, heading: str, table: SourceTable, options: Options) -> int:
     """Return the place of the one column that an option names."""
-    at = place_of(Wanted(heading, "text"), table, options)
+    at = place_of(TargetColumn(heading, "text"), table, options)
     if at is None:
         raise InputError(
             f'{option} needs one column "{heading}", but {table.name} has {listed(filled(table.headings))}.'

@@ -12,9 +12,9 @@ from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.parsing.values import is_gap, is_number, rough_value
 from xlfuncs.ingest.periods.days import is_day
 from xlfuncs.ingest.questions import OpenQuestions, Question
-from xlfuncs.ingest.rows.filters import Choice
-from xlfuncs.ingest.shape import NUMERIC, Shape, Wanted
-from xlfuncs.ingest.source_table import ROWS_SEARCHED, Table
+from xlfuncs.ingest.rows.filters import RowFilter
+from xlfuncs.ingest.shape import NUMERIC, Shape, TargetColumn
+from xlfuncs.ingest.source_table import ROWS_SEARCHED, SourceTable
 
 _MOST_CANDIDATES = 6
 _SAMPLED = 2000
@@ -22,10 +22,10 @@ _FEWEST_ROWS_OF_A_UNIT = 3
 
 
 @dataclass(frozen=True)
-class Plan:
-    """The table's columns, and the places in the file's rows of all that is read."""
+class ColumnMap:
+    """Which column of the file fills each of the workbook's table. Columns are given by their places in a row."""
 
-    columns: list[tuple[Wanted, int | None]]
+    columns: list[tuple[TargetColumn, int | None]]
     date: int | None
     figures: list[int]
     by: int | None
@@ -41,12 +41,14 @@ class Plan:
         return [at for column, at in self.columns if column.kind == "amount" and at is not None]
 
 
-def plan(table: Table, shape: Shape, options: Options, choice: Choice, by: str | None, notes: Notes) -> Plan:
-    """Match the headings, and look at the first rows for what the headings do not say."""
+def map_columns(
+    table: SourceTable, shape: Shape, options: Options, row_filter: RowFilter, by: str | None, notes: Notes
+) -> ColumnMap:
+    """Map the file's columns to the table's, by their headings and then by what the first rows hold."""
     _refuse_two_headings(options)
-    sample = list(islice((row for chunk in table.chunks() for row in choice.named(chunk)[0][1]), _SAMPLED))
+    sample = list(islice((row for chunk in table.chunks() for row in row_filter.named(chunk)[0][1]), _SAMPLED))
     columns = _matched(_wanted(shape, options), table, options, sample, notes)
-    split = _find(Wanted(by, "text"), table, options, notes, "--by HEADING") if by else None
+    split = _find(TargetColumn(by, "text"), table, options, notes, "--by HEADING") if by else None
     taken = {at for _, at in columns} | {split}
     rest = [at for at in range(len(table.headings)) if at not in taken and any(text_of(row[at]) for row in sample)]
     date = next((at for column, at in columns if column.kind == "date"), None)
@@ -61,36 +63,36 @@ def plan(table: Table, shape: Shape, options: Options, choice: Choice, by: str |
             columns = sorted(columns + others, key=lambda pair: pair[1] or 0)
         else:
             columns += _others(table, [at for at in rest if at != date], sample, shape.others)
-    idle = [at for at in rest if at not in choice.charted]
+    idle = [at for at in rest if at not in row_filter.charted]
     joined = [table.headings.index(heading) for heading in shape.unit_headings]
     if joined:
         notes.add(f"Rows are kept apart by {listed(shape.unit_headings)}.")
     if unused := [table.headings[at] for at in idle if at not in {date, *joined, *(place for _, place in columns)}]:
         headings = listed([heading or "(no heading)" for heading in unused])
-        notes.add(f"Columns not used: {headings}.", discreet="Some columns were not used.")
+        notes.add(f"Columns not used: {headings}.", redacted="Some columns were not used.")
 
     present = [(column.kind, at) for column, at in columns if at is not None]
     kinds = [kind for kind, _ in present if kind != "text"]
     adds_up = kinds.count("date") == 1 and set(kinds) == {"date", "amount"}
     units = [at for kind, at in present if kind == "text"] + joined if adds_up else []
     if date is not None and adds_up and not units:
-        samples = [sample, list(compress(sample, ~choice.excluded(sample)))]
+        samples = [sample, list(compress(sample, ~row_filter.excluded(sample)))]
         units = [at for at in rest if any(_names_units(rows, date, split, at) for rows in samples)][:1]
     figures = [at for kind, at in present if kind in NUMERIC]
-    return Plan(columns, date, figures, split, units, adds_up, bool(joined), shape.compares)
+    return ColumnMap(columns, date, figures, split, units, adds_up, bool(joined), shape.compares)
 
 
-def _wanted(shape: Shape, options: Options) -> list[Wanted]:
+def _wanted(shape: Shape, options: Options) -> list[TargetColumn]:
     known = {folded(column.heading) for column in shape.columns}
     renamed = [name for name in options.column if folded(name) not in known]
     if renamed and not shape.others:
         headings = listed([column.heading for column in shape.columns])
         raise InputError(f'--column names "{renamed[0]}", but the columns to fill are {headings}. Put theirs first.')
-    return [*shape.columns, *(Wanted(name, shape.others or "any") for name in renamed)]
+    return [*shape.columns, *(TargetColumn(name, shape.others or "any") for name in renamed)]
 
 
 def _refuse_two_headings(options: Options) -> None:
-    """Sales and SALES are one column, so only one of their --column options could count."""
+    """Refuse two --column options for one column, such as Sales and SALES, that name different headings."""
     headings: dict[str, str] = {}
     for name, heading in options.column.items():
         if folded(first := headings.setdefault(folded(name), heading)) != folded(heading):
@@ -98,12 +100,12 @@ def _refuse_two_headings(options: Options) -> None:
 
 
 def _matched(
-    wanted: list[Wanted], table: Table, options: Options, sample: list[Row], notes: Notes
-) -> list[tuple[Wanted, int | None]]:
+    wanted: list[TargetColumn], table: SourceTable, options: Options, sample: list[Row], notes: Notes
+) -> list[tuple[TargetColumn, int | None]]:
     """Return each column's place. Ask about all that are missing, and go on only if each has a single candidate."""
     taken = {at for column in wanted for at in matches(column, table.headings, options)}
     named = set(map(folded, options.column))
-    found: list[tuple[Wanted, int | None]] = []
+    found: list[tuple[TargetColumn, int | None]] = []
     missing: list[Question] = []
     for column in wanted:
         try:
@@ -124,7 +126,7 @@ def _matched(
     return found
 
 
-def _candidates(column: Wanted, table: Table, sample: list[Row]) -> list[int]:
+def _candidates(column: TargetColumn, table: SourceTable, sample: list[Row]) -> list[int]:
     """Return the columns whose cells are of the wanted kind. Those with fractions, as amounts have, come first."""
     cells = {at: _cells(sample, at) for at, heading in enumerate(table.headings) if heading}
     if column.kind == "date":
@@ -134,7 +136,7 @@ def _candidates(column: Wanted, table: Table, sample: list[Row]) -> list[int]:
     return sorted(places, key=lambda at: (not any(rough_value(cell) % 1 for cell in numbers[at]), -at))
 
 
-def _find(column: Wanted, table: Table, options: Options, notes: Notes, option: str = "") -> int | None:
+def _find(column: TargetColumn, table: SourceTable, options: Options, notes: Notes, option: str = "") -> int | None:
     found = matches(column, table.headings, options)
     option = option or f"--column {column.heading}=HEADING"
     if len(found) > 1:
@@ -164,15 +166,18 @@ def _holds_dates(heading: str, cells: list[object]) -> bool:
     return 2 * len(dates) > len(cells)
 
 
-def _others(table: Table, rest: list[int], sample: list[Row], kind: str) -> list[tuple[Wanted, int | None]]:
-    """A column with no heading is a row number, as pandas and R write it."""
-    others: list[tuple[Wanted, int | None]] = []
+def _others(table: SourceTable, rest: list[int], sample: list[Row], kind: str) -> list[tuple[TargetColumn, int | None]]:
+    """Return the file's other columns of a kind.
+
+    One with no heading is a row number from pandas or R, and is skipped.
+    """
+    others: list[tuple[TargetColumn, int | None]] = []
     for at in rest:
         heading, cells = table.headings[at], _cells(sample, at)
         if heading and (kind != "number" or 2 * sum(map(is_number, cells)) > len(cells)):
             if list(map(folded, table.headings)).count(folded(heading)) > 1:
                 raise InputError(f'{table.name} has more than one column "{heading}". Give each its own heading.')
-            others.append((Wanted(heading, kind), at))
+            others.append((TargetColumn(heading, kind), at))
     return others
 
 

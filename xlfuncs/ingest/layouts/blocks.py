@@ -13,19 +13,19 @@ from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.parsing.values import has_number, is_number
 from xlfuncs.ingest.periods.labels import is_period
 from xlfuncs.ingest.rows.subtotals import HEADINGS, NOTE
-from xlfuncs.ingest.source_table import MAX_CELLS, Chunk, Table
+from xlfuncs.ingest.source_table import MAX_CELLS, Chunk, SourceTable
 
 SUBHEADING = "Subheading"
 """The heading of the column that is made of a second row of headings."""
 
 
-def with_one_header(table: Table, notes: Notes) -> Table:
+def with_one_header(table: SourceTable, notes: Notes) -> SourceTable:
     """Where each date has several columns, such as Actual and Budget, return a table with a row for each of them."""
     numbers, rows = next(table.chunks(), ((), []))
     first = next(at for at, cell in enumerate(table.across) if is_period(cell))
-    width, dates = len(table.across), carried(table.across)
+    width, dates = len(table.across), filled_forward(table.across)
     under = bool(rows) and not has_number(rows[0][first:]) and len(filled(rows[0][first:])) > 2
-    names = rows[0] if under else carried([*(table.above[-1] if table.above else ()), *[""] * width])
+    names = rows[0] if under else filled_forward([*(table.above[-1] if table.above else ()), *[""] * width])
     named = [at for at in range(first, width) if text_of(names[at]) and (under or text_of(table.across[at]))]
     dated = [at for at in named if is_period(dates[at])]
     if sum(count > 1 for count in Counter(dates[at] for at in dated).values()) < 2:
@@ -72,17 +72,17 @@ def _reordered(row: Row, names: Row, places: list[int]) -> bool:
     return ours != theirs and set(ours) == set(theirs)
 
 
-def carried(cells: Row) -> list[object]:
+def filled_forward(cells: Row) -> list[object]:
     """Return some cells with each blank filled from the cell before it, as if they were merged."""
     return list(accumulate(cells, lambda before, cell: cell if text_of(cell) else before))
 
 
 def note_other_columns(headings: list[str], notes: Notes) -> None:
     why = "which are not among its periods"
-    notes.add(f"Left out the columns {listed(headings)}, {why}.", discreet=f"Left out some columns, {why}.")
+    notes.add(f"Left out the columns {listed(headings)}, {why}.", redacted=f"Left out some columns, {why}.")
 
 
-def labelled_rows(table: Table, periods: list[int], notes: Notes) -> list[tuple[int, Row]]:
+def labelled_rows(table: SourceTable, periods: list[int], notes: Notes) -> list[tuple[int, Row]]:
     """Return the rows that have figures. Each gains a last cell, with the title of its block."""
     kept: list[tuple[int, Row]] = []
     header, block = [table.across[at] for at in periods], ""
@@ -115,7 +115,7 @@ def filled_down(rows: list[tuple[int, Row]], labels: list[int]) -> list[tuple[in
         grouped = len(set(inner)) < len(inner) or 2 * len(filled(cells)) <= len(cells)
         complete: list[tuple[int, Row]] = [
             (number, [*row[:at], cell, *row[at + 1 :]])
-            for (number, row), cell in zip(rows, carried(cells), strict=True)
+            for (number, row), cell in zip(rows, filled_forward(cells), strict=True)
         ]
         if grouped and text_of(cells[0]) and all_differ(complete, [*labels, -1]):
             rows = complete

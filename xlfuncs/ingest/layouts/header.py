@@ -15,12 +15,12 @@ from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.periods.days import read_day
 from xlfuncs.ingest.periods.labels import read_label
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.source_table import ROWS_SEARCHED, Chunk, Table
+from xlfuncs.ingest.source_table import ROWS_SEARCHED, Chunk, SourceTable
 
 _CELLS_IN_CHUNK = 60_000
 
 
-def find_table(source: Source, shape: Shape, options: Options, notes: Notes) -> Table:
+def find_table(source: Source, shape: Shape, options: Options, notes: Notes) -> SourceTable:
     """Return the table of the one sheet, or under the one separator, that has the most of the columns wanted."""
     sheets = [sheet for sheet in source.sheets if not options.sheet or folded(sheet.name) == folded(options.sheet)]
     if not sheets:
@@ -67,7 +67,7 @@ def find_table(source: Source, shape: Shape, options: Options, notes: Notes) -> 
 
 def _table(
     source: Source, at: int, sheet: Sheet, top: list[Row], shape: Shape, options: Options, notes: Notes
-) -> Table:
+) -> SourceTable:
     """Return the table whose header is the row `at` of a sheet's `top` rows."""
     if at and _is_under_dates(top[at], top[at - 1], shape, options):
         at -= 1
@@ -76,7 +76,7 @@ def _table(
     width = max(map(len, top[at : at + 1 + across])) if sheet.separator else max(map(len, top))
     header = [*top[at], *[""] * (width - len(top[at]))]
     hidden = frozenset(sheet.hidden())
-    return Table(
+    return SourceTable(
         source.name,
         [" ".join(text_of(cell).split()) for cell in header],
         lambda: _noting_hidden(_chunks(sheet, at + 1, width), hidden, sheet.name, notes),
@@ -122,6 +122,7 @@ def _repeats_labels(row: Row) -> bool:
 
 def _runs_across(row: Row, shape: Shape, options: Options) -> bool:
     # Amounts look like years and serial numbers too, but only dates come in order, evenly spaced.
+    """Tell whether a row holds the dates of a table with periods across the top."""
     days = [(cell, day) for cell in row if (day := read_day(cell, True) or read_day(cell, False))]
     spelled = [cell for cell, _ in days if not text_of(cell).replace(".", "", 1).isdigit()]
     spelled += [cell for cell in row if isinstance(cell, str) and not cell.isdecimal() and read_label(cell)]
@@ -140,7 +141,7 @@ def _noting_hidden(chunks: Iterator[Chunk], hidden: frozenset[int], sheet: str, 
     if count:
         counted = "Hidden rows count like any others."
         rows = f"{count:,} row{'s' * (count > 1)}"
-        notes.add(f'The sheet "{sheet}" has {rows} hidden, by a filter or by hand. {counted}', discreet=counted)
+        notes.add(f'The sheet "{sheet}" has {rows} hidden, by a filter or by hand. {counted}', redacted=counted)
 
 
 def _chunks(sheet: Sheet, skipped: int, width: int) -> Iterator[Chunk]:

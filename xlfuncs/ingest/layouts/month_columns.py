@@ -7,7 +7,7 @@ from statistics import median_low
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.files.sources import Row
-from xlfuncs.ingest.layouts.blocks import SUBHEADING, carried, note_other_columns
+from xlfuncs.ingest.layouts.blocks import SUBHEADING, filled_forward, note_other_columns
 from xlfuncs.ingest.options import Options, parts_of
 from xlfuncs.ingest.parsing.text import folded, text_of
 from xlfuncs.ingest.parsing.values import has_number, is_number, rough_value
@@ -16,7 +16,7 @@ from xlfuncs.ingest.periods.fiscal import FiscalYear
 from xlfuncs.ingest.periods.labels import is_period, read_label
 from xlfuncs.ingest.periods.month_names import month_named
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _SUMMARY = re.compile(r"total|sum|ytd|av(?:era)?ge?|mean|budget|plan|target")
 _LIKE_A_MONTH = 2
@@ -25,7 +25,7 @@ _GAP = 1.5
 """Two periods that are this many usual steps apart have one missing between them."""
 
 
-def period_columns(table: Table, notes: Notes) -> list[int]:
+def period_columns(table: SourceTable, notes: Notes) -> list[int]:
     """Return the columns of the shortest periods. Years and quarters between months are their totals."""
     spans = {at: months_spanned(cell) for at, cell in enumerate(table.across) if is_period(cell)}
     shortest = min(spans.values())
@@ -46,7 +46,7 @@ def period_columns(table: Table, notes: Notes) -> list[int]:
     return periods
 
 
-def _may_be_period(at: int, table: Table, periods: list[int], rows: list[Row]) -> bool:
+def _may_be_period(at: int, table: SourceTable, periods: list[int], rows: list[Row]) -> bool:
     """Tell whether a column stands where a period is missing, or at an end with the heading and size of one."""
     before, after = [p for p in periods if p < at], [p for p in periods if p > at]
     if before and after:
@@ -83,7 +83,7 @@ def _total(rows: list[Row], at: int) -> float:
     return sum(rough_value(row[at]) for row in rows if is_number(row[at]))
 
 
-def period_kinds(table: Table, periods: list[int], options: Options, notes: Notes) -> dict[int, str]:
+def period_kinds(table: SourceTable, periods: list[int], options: Options, notes: Notes) -> dict[int, str]:
     """Return each period's label, where a row of headings parts them into runs such as Actual and Forecast.
 
     It asks which runs to use, unless --where says. Years and quarters over the months are no such labels.
@@ -92,7 +92,7 @@ def period_kinds(table: Table, periods: list[int], options: Options, notes: Note
     under = [row for row in rows[:1] if not has_number(row[at] for at in periods)]
     for row in [*under, *table.above[::-1]]:
         cells = [_without_period(row[at]) if at < len(row) else "" for at in periods]
-        labels = list(map(str, carried(cells)))
+        labels = list(map(str, filled_forward(cells)))
         runs = [name for name, _ in groupby(map(folded, labels))]
         # A lone remark over some month, such as the day of printing, labels nothing unless it is next to the header.
         stray = not cells[0] and row is not [*table.above[-1:], None][0] and row not in under
@@ -118,7 +118,7 @@ def _without_period(cell: object) -> str:
     return "" if month_named(text.strip()) else " ".join(text.split())
 
 
-def _ask_which(table: Table, kinds: dict[int, str], rows: list[Row], notes: Notes) -> None:
+def _ask_which(table: SourceTable, kinds: dict[int, str], rows: list[Row], notes: Notes) -> None:
     totals = {kind: sum(_total(rows, at) for at in kinds if kinds[at] == kind) for kind in kinds.values()}
     notes.questions.ask(
         Question(

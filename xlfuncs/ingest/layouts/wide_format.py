@@ -15,11 +15,11 @@ from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.periods.labels import is_period
 from xlfuncs.ingest.periods.placing import with_periods_placed
-from xlfuncs.ingest.shape import NUMERIC, Shape, Wanted
-from xlfuncs.ingest.source_table import BLOCK, Chunk, Table
+from xlfuncs.ingest.shape import NUMERIC, Shape, TargetColumn
+from xlfuncs.ingest.source_table import BLOCK, Chunk, SourceTable
 
 
-def with_dates(table: Table, shape: Shape, options: Options, notes: Notes) -> Table:
+def with_dates(table: SourceTable, shape: Shape, options: Options, notes: Notes) -> SourceTable:
     """Return a table that has a column of dates, if this one has them in another form."""
     sheets = (table, *table.later_years)
     years = [replace(_with_date_column(each, shape, options, notes), sheet=each.sheet) for each in sheets]
@@ -27,11 +27,11 @@ def with_dates(table: Table, shape: Shape, options: Options, notes: Notes) -> Ta
     return with_periods_placed(table, shape, options, notes)
 
 
-def _with_date_column(table: Table, shape: Shape, options: Options, notes: Notes) -> Table:
-    return _turned(with_one_header(table, notes), shape, options, notes) if table.across else table
+def _with_date_column(table: SourceTable, shape: Shape, options: Options, notes: Notes) -> SourceTable:
+    return _unpivoted(with_one_header(table, notes), shape, options, notes) if table.across else table
 
 
-def _turned(table: Table, shape: Shape, options: Options, notes: Notes) -> Table:
+def _unpivoted(table: SourceTable, shape: Shape, options: Options, notes: Notes) -> SourceTable:
     """Return the table with a row for each date and unit. Down its side are units, the wanted columns, or both."""
     periods = period_columns(table, notes)
     kinds = {} if SUBHEADING in table.headings else period_kinds(table, periods, options, notes)
@@ -54,7 +54,7 @@ def _turned(table: Table, shape: Shape, options: Options, notes: Notes) -> Table
     notes.add("The dates ran across the top.")
     if side is None and labels:
         names = dict.fromkeys(filled([row[labels[-1]] for _, row in rows]))
-        notes.add(f"Its rows were read as units: {listed(list(names))}.", discreet="Its rows were read as units.")
+        notes.add(f"Its rows were read as units: {listed(list(names))}.", redacted="Its rows were read as units.")
 
     labels += blocks
 
@@ -85,20 +85,23 @@ def _turned(table: Table, shape: Shape, options: Options, notes: Notes) -> Table
     supplied = [
         name for name in (named if side is None else headings) if folded(name) not in map(folded, table.headings)
     ]
-    return Table(table.name, named, chunks, table.separator, (), table.header_row, table.above, supplied)
+    return SourceTable(table.name, named, chunks, table.separator, (), table.header_row, table.above, supplied)
 
 
-def _names(columns: list[Wanted], cells: list[object], options: Options) -> bool:
+def _names(columns: list[TargetColumn], cells: list[object], options: Options) -> bool:
     return bool(columns) and all(matches(column, cells, options) for column in columns)
 
 
-def _spelled(column: Wanted, options: Options) -> str:
+def _spelled(column: TargetColumn, options: Options) -> str:
     """Return the heading under which a column will be looked for."""
     return heading_given(column.heading, options) or column.heading
 
 
-def _label_headings(table: Table, labels: list[int], shape: Shape, options: Options) -> list[str]:
-    """The corner above the units often holds nothing, or a word for the dates or the figures beside it."""
+def _label_headings(table: SourceTable, labels: list[int], shape: Shape, options: Options) -> list[str]:
+    """Return the headings of the columns of labels.
+
+    A single one is renamed if it is blank or names the dates or the figures, as a corner cell often does.
+    """
     headings = [table.headings[at] for at in labels]
     texts = [column for column in shape.columns if column.kind == "text"]
     corner = len(labels) == 1 and (not headings[0] or any(matches(c, headings, options) for c in shape.columns))

@@ -10,10 +10,10 @@ from xlfuncs.ingest.parsing.text import folded, text_of
 from xlfuncs.ingest.parsing.values import TIME_OF_DAY
 from xlfuncs.ingest.periods.labels import is_period
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.source_table import Chunk, Table
+from xlfuncs.ingest.source_table import Chunk, SourceTable
 
 
-def stacked(tables: list[Table], shape: Shape, options: Options) -> Table:
+def stacked(tables: list[SourceTable], shape: Shape, options: Options) -> SourceTable:
     """Return the rows of some sheets, one after another. A date on two sheets is refused, as it would count twice."""
     first = tables[0]
     names = list(map(folded, first.headings))

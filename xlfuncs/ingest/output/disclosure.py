@@ -9,13 +9,13 @@ from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options, parts_of
 from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.rows.filters import Condition
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 
 class Disclosure:
-    """A report repeats a value only if its own rows have it. No list of words could tell which columns name units."""
+    """Records which units' rows have each value, so that a report repeats a value only if its own rows have it."""
 
-    def __init__(self, table: Table, options: Options, by: int | None) -> None:
+    def __init__(self, table: SourceTable, options: Options, by: int | None) -> None:
         self._by = by
         self._conditions = {
             text: Condition(option, text, table, options)

@@ -1,4 +1,4 @@
-"""From lines to the rows of a Data table."""
+"""Turning the scanned lines into the columns of a Data table."""
 
 import math
 import re
@@ -13,17 +13,17 @@ from xlfuncs.cells.values import Value
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.percents import as_fractions
 from xlfuncs.ingest.parsing.text import folded, text_of, tidied
-from xlfuncs.ingest.parsing.values import Days, Numbers, is_gap, is_number
+from xlfuncs.ingest.parsing.values import DateReader, NumberReader, is_gap, is_number
 from xlfuncs.ingest.periods.days import as_date
 from xlfuncs.ingest.periods.window import Window
 from xlfuncs.ingest.scan.scanning import Scan
 from xlfuncs.ingest.scan.tally import CLOSED_AFTER, Lines
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 Cells: TypeAlias = list[Value | date]
 
@@ -31,10 +31,10 @@ BLANK = "(blank)"
 _CODE = re.compile(r"0\d+|\d{16,}")
 
 
-def totalled(lines: Lines, scan: Scan, plan: Plan, window: Window, notes: Notes) -> list[Cells]:
+def totalled(lines: Lines, scan: Scan, mapping: ColumnMap, window: Window, notes: Notes) -> list[Cells]:
     """Return the columns of a table with one row for each period and unit."""
-    places = [at for column, at in plan.columns if column.kind == "text" and at is not None]
-    places = plan.units if plan.joins_units else places
+    places = [at for column, at in mapping.columns if column.kind == "text" and at is not None]
+    places = mapping.units if mapping.joins_units else places
     codes, key = np.unique(lines.key, return_inverse=True)
     names = [scan.keys[code].units[: len(places)] for code in codes.tolist()]
     units = {name: number for number, name in enumerate(sorted(set(names)))}
@@ -56,23 +56,23 @@ def totalled(lines: Lines, scan: Scan, plan: Plan, window: Window, notes: Notes)
         if blanks := int((lines.count - lines.known.max(axis=1)).sum()):
             notes.add(f"{blanks:,} of them had no amount.")
 
-    columns: dict[int | None, Cells] = {plan.date: list(map(as_date, days.tolist())), None: [None] * len(days)}
+    columns: dict[int | None, Cells] = {mapping.date: list(map(as_date, days.tolist())), None: [None] * len(days)}
     # To 15 digits, as a cell shows it, a sum of cents is the same whatever order they were added in.
-    columns |= {at: _figures(column, 15) for at, column in zip(plan.figures, figures.T, strict=True)}
+    columns |= {at: _figures(column, 15) for at, column in zip(mapping.figures, figures.T, strict=True)}
     for index, at in enumerate(places):
         spellings = [scan.spellings[at, name[index]] or (BLANK if len(units) > 1 else None) for name in units]
         columns[at] = [spellings[number] for number in unit.tolist()]
-    if plan.joins_units:
+    if mapping.joins_units:
         joined: Cells = [
             " / ".join(filter(None, (str(name or "") for name in row)))
             for row in zip(*map(columns.__getitem__, places), strict=True)
         ]
-        return [joined if column.kind == "text" else columns[at] for column, at in plan.columns]
-    return [columns[at] for _, at in plan.columns]
+        return [joined if column.kind == "text" else columns[at] for column, at in mapping.columns]
+    return [columns[at] for _, at in mapping.columns]
 
 
 def _with_absences(days: Ints, unit: Ints, figures: Array, notes: Notes) -> tuple[Ints, Ints, Array]:
-    """Where nearly every unit has a row in every period, one that has none is missing, and is given a blank row."""
+    """Add a blank row for each period that a unit lacks, where nearly every unit has a row in every period."""
     dates, period = np.unique(days, return_inverse=True)
     if not unit.any() or len(dates) * (unit.max() + 1) > 10 * len(days):
         return days, unit, figures
@@ -95,7 +95,10 @@ def _with_absences(days: Ints, unit: Ints, figures: Array, notes: Notes) -> tupl
 
 
 def _by_month(lines: Lines, unit: Ints, window: Window) -> tuple[Ints, Ints, Array]:
-    """Once a unit has started, a month without its lines is 0, unless the whole ledger has a gap there."""
+    """Add up a ledger by month and unit.
+
+    Once a unit has started, a month without its lines is 0, unless the whole ledger has a gap there.
+    """
     assert window.months is not None
     merged = lines.merged(window.month_for(lines.day)[0], unit)
     shape = (int(merged.day.max()) + 1, int(unit.max()) + 1)
@@ -111,23 +114,25 @@ def _figures(column: Array, digits: int = 17) -> Cells:
     return [float(f"{figure:.{digits}g}") if math.isfinite(figure) else None for figure in column.tolist()]
 
 
-def as_they_are(scan: Scan, plan: Plan, table: Table, options: Options, notes: Notes) -> list[Cells]:
+def row_for_row(scan: Scan, mapping: ColumnMap, table: SourceTable, options: Options, notes: Notes) -> list[Cells]:
     """Return the columns of a table with a row for each of the scan's lines."""
     lines = scan.lines
-    untyped = [at for column, at in plan.columns if column.kind == "any" and at is not None]
+    untyped = [at for column, at in mapping.columns if column.kind == "any" and at is not None]
     columns: list[Cells] = []
-    for column, at in plan.columns:
+    for column, at in mapping.columns:
         cells = ["" if at is None else row[at] for row in scan.rows]
         if at is None or column.kind == "text":
             columns.append(_names(cells))
-        elif at in plan.figures:
-            columns.append(_figures(lines.first[:, plan.figures.index(at)]))
-        elif at == plan.date:
+        elif at in mapping.figures:
+            columns.append(_figures(lines.first[:, mapping.figures.index(at)]))
+        elif at == mapping.date:
             columns.append(list(map(as_date, lines.day.tolist())))
         elif column.kind == "date":
-            columns.append(_dates(cells, lines.row, Days(table, at, options), table))
+            columns.append(_dates(cells, lines.row, DateReader(table, at, options), table))
         else:
-            columns.append(_untyped(cells, Numbers(table, at, [*plan.figures, *untyped], options), table.separator))
+            columns.append(
+                _untyped(cells, NumberReader(table, at, [*mapping.figures, *untyped], options), table.separator)
+            )
         if column.is_rate and at is not None:
             columns[-1] = as_fractions(columns[-1], cells, table, at, options, notes)
     return columns
@@ -145,7 +150,7 @@ def _names(cells: Sequence[Any]) -> Cells:
     return [text if isinstance(text, date) else written[text] or None for text in texts]
 
 
-def _dates(cells: Sequence[Any], rows: Ints, reader: Days, table: Table) -> Cells:
+def _dates(cells: Sequence[Any], rows: Ints, reader: DateReader, table: SourceTable) -> Cells:
     days = reader.read(cells).tolist()
     for cell, row, day in zip(cells, rows.tolist(), days, strict=True):
         if math.isnan(day) and not is_gap(cell):
@@ -153,7 +158,7 @@ def _dates(cells: Sequence[Any], rows: Ints, reader: Days, table: Table) -> Cell
     return [None if math.isnan(day) else as_date(day) for day in days]
 
 
-def _untyped(cells: Sequence[Any], reader: Numbers, separator: str) -> Cells:
+def _untyped(cells: Sequence[Any], reader: NumberReader, separator: str) -> Cells:
     """Read what are numbers as numbers. Among words, n/a and a dash are answers too, and 007 always is one."""
     distinct = {cell for cell in cells if not is_gap(cell)}
     numbers = {cell for cell in distinct if is_number(cell) and not _CODE.fullmatch(text_of(cell))}

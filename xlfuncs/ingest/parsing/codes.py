@@ -22,8 +22,8 @@ def without_zero_fraction(name: str) -> str:
     return match[1] if match else name
 
 
-def loose(name: str) -> str:
-    """Return what is left of a name without its spaces and, if it is a number, without its separators and padding."""
+def canonical_code(name: str) -> str:
+    """Return a name without its spaces and, if it is a number, without its separators and padding zeros."""
     text = folded(name).replace(" ", "")
     # Excel shows a long code as 1.23E+11, which has lost digits. Only an exponent that has them all is read.
     if (power := _EXPONENT.fullmatch(text)) and len(power[2]) >= int(power[3]):
@@ -35,10 +35,10 @@ def loose(name: str) -> str:
     return ".".join(filter(None, number.groups())) if number else text
 
 
-def by_loose_form(names: Iterable[str]) -> dict[str, set[str]]:
+def by_canonical_code(names: Iterable[str]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = defaultdict(set)
     for name in names:
-        found[loose(name)].add(name)
+        found[canonical_code(name)].add(name)
     return dict(found)
 
 
@@ -47,7 +47,7 @@ def respellings(names: Iterable[str], known: Iterable[str]) -> dict[str, str]:
 
     A list that has both 010 and 10 tells them apart, so then neither is respelled.
     """
-    ours, theirs = by_loose_form(names), by_loose_form(known)
+    ours, theirs = by_canonical_code(names), by_canonical_code(known)
     pairs = (
         (*ours[form], *theirs[form])
         for form in ours.keys() & theirs.keys()

@@ -9,13 +9,13 @@ from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _SAYS_PERCENT = re.compile(r"%|per ?cent|(?<![a-z])pct|pct$|pro[zc]ent|pour ?cent|por ?c(?:ent|iento)")
 
 
 def as_fractions(
-    read: list[Value | date], written: Sequence[object], table: Table, at: int, options: Options, notes: Notes
+    read: list[Value | date], written: Sequence[object], table: SourceTable, at: int, options: Options, notes: Notes
 ) -> list[Value | date]:
     """Return a column of rates as fractions, given its cells as they were `read` and as they are `written`.
 

@@ -18,7 +18,7 @@ from xlfuncs.ingest.parsing.amounts import Amount, parse_amount
 from xlfuncs.ingest.parsing.text import text_of
 from xlfuncs.ingest.periods.days import month_word, months_spanned, read_day
 from xlfuncs.ingest.periods.month_names import english_month, language_of, month_named
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 UNREADABLE = math.inf
 """What a cell that is neither a number nor a blank is read as. A blank is NaN."""
@@ -72,7 +72,7 @@ def _each_once(cells: Sequence[Any], known: dict[Any, float], read: Callable[[An
     return np.fromiter(map(known.__getitem__, cells), float, len(cells))
 
 
-def _texts(table: Table, at: int) -> Iterator[tuple[int, str]]:
+def _texts(table: SourceTable, at: int) -> Iterator[tuple[int, str]]:
     """Yield a column's texts from the top, with the first row of each in its chunk."""
     for numbers, rows in table.chunks():
         first: dict[str, int] = {}
@@ -82,10 +82,10 @@ def _texts(table: Table, at: int) -> Iterator[tuple[int, str]]:
         yield from ((number, text) for text, number in first.items())
 
 
-class Numbers:
+class NumberReader:
     """Reads one column. It settles the decimal mark when it first meets a number that depends on it."""
 
-    def __init__(self, table: Table, at: int, beside: Sequence[int], options: Options) -> None:
+    def __init__(self, table: SourceTable, at: int, beside: Sequence[int], options: Options) -> None:
         self._table, self._at, self._beside, self._dash = table, at, beside, options.dash
         self._mark: numerals.Mark | None = None if not options.decimal else "." if options.decimal == "point" else ","
         self._known: dict[Any, float] = {}
@@ -170,10 +170,10 @@ class Numbers:
         )
 
 
-class Days:
+class DateReader:
     """Reads one column. It settles the order of day and month when it first meets a date that depends on it."""
 
-    def __init__(self, table: Table, at: int, options: Options) -> None:
+    def __init__(self, table: SourceTable, at: int, options: Options) -> None:
         self._table, self._at = table, at
         self._day_first = options.dates == "day-first" if options.dates else None
         self._known: dict[Any, float] = {}

@@ -13,7 +13,7 @@ from xlfuncs.ingest.periods.days import is_day
 from xlfuncs.ingest.periods.labels import Label, Part, label_of, read_label, read_year
 from xlfuncs.ingest.periods.month_names import month_named, part_called
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.source_table import ROWS_SEARCHED, Table
+from xlfuncs.ingest.source_table import ROWS_SEARCHED, SourceTable
 
 _FISCAL = re.compile(r"fisc|financ|^f[yp]$|^fin|accounting")
 _YEAR = re.compile(r"year|^(?:fy|yr)$")
@@ -48,7 +48,7 @@ class PeriodColumns:
         return " ".join(text_of(row[at]) for at in (self.year, self.at) if at is not None)
 
 
-def find_period_columns(table: Table, shape: Shape, options: Options) -> PeriodColumns | None:
+def find_period_columns(table: SourceTable, shape: Shape, options: Options) -> PeriodColumns | None:
     """Return the columns that name the periods, or None if the table has ordinary dates or wants none."""
     if not shape.is_dated:
         return None

@@ -83,7 +83,7 @@ def _index() -> dict[str, dict[str, int]]:
 
 
 def _abbreviations(name: str) -> set[str]:
-    """Systems cut a name short, or drop the vowels of a short one, as Windows does in "Mrz"."""
+    """Return each prefix of a name, and a short name without its vowels, as Windows writes "Mrz"."""
     cut = {name[:end] for end in range(_SHORTEST, len(name) + 1)}
     consonants = name[:1] + re.sub("[aeiou]", "", name[1:])
     return cut | {consonants} if len(consonants) == _SHORTEST else cut

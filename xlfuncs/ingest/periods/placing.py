@@ -19,15 +19,15 @@ from xlfuncs.ingest.periods.fiscal import FiscalYear, year_ends_shown
 from xlfuncs.ingest.periods.labels import Label
 from xlfuncs.ingest.periods.month_names import english_month, language_of, month_named, months_named
 from xlfuncs.ingest.questions import Question
-from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.rows.filters import RowFilter
 from xlfuncs.ingest.shape import NUMERIC, Shape
-from xlfuncs.ingest.source_table import Chunk, Table
+from xlfuncs.ingest.source_table import Chunk, SourceTable
 
 _PLANNED = re.compile(r"budget|forecast|plan|target", re.IGNORECASE)
 _REMEMBERED = 50_000
 
 
-def with_periods_placed(table: Table, shape: Shape, options: Options, notes: Notes) -> Table:
+def with_periods_placed(table: SourceTable, shape: Shape, options: Options, notes: Notes) -> SourceTable:
     """Return a table whose named periods are dates. The notes and questions come once its last row has been read."""
     columns = find_period_columns(table, shape, options)
     if columns is None:
@@ -43,10 +43,12 @@ def _is_ambiguous(name: str) -> bool:
 
 
 class _Placing:
-    def __init__(self, table: Table, columns: PeriodColumns, shape: Shape, options: Options, notes: Notes) -> None:
+    def __init__(
+        self, table: SourceTable, columns: PeriodColumns, shape: Shape, options: Options, notes: Notes
+    ) -> None:
         self._table, self._columns, self._options, self._notes = table, columns, options, notes
         self._key = itemgetter(columns.at, columns.at if columns.year is None else columns.year)
-        self._choice = Choice(table, options)
+        self._row_filter = RowFilter(table, options)
         wanted = [column for column in shape.columns if column.kind in NUMERIC and column.required]
         self._amount = next(iter(matches(wanted[0], table.headings, options)), None) if wanted else None
         self._actuals = bool(wanted) and not _PLANNED.search(wanted[0].heading)
@@ -113,7 +115,7 @@ class _Placing:
                         posted.add(label)
                     row = [*row[:at], day, *row[at + 1 :]]
                 elif label and label.special:
-                    excluded = self._choice.excluded([row])[0]
+                    excluded = self._row_filter.excluded([row])[0]
                     if not excluded and (figure := self._figure(row)) != 0:
                         special[text_of(row[at])] += figure or 0
                     if not excluded:
@@ -160,11 +162,11 @@ class _Placing:
         if first.part == "week":
             return
         latest = max((days[label] for label in posted if label in days), default=date.min)
-        if doubt := self._doubt(list(days), latest):
-            why, answers = doubt
+        if finding := self._counter_evidence(list(days), latest):
+            why, answers = finding
             self._notes.questions.ask(Question(f"{self._table.name} {why} For now we took {reading}.", (), answers))
 
-    def _doubt(self, labels: list[Label], latest: date) -> tuple[str, list[list[str]]] | None:
+    def _counter_evidence(self, labels: list[Label], latest: date) -> tuple[str, list[list[str]]] | None:
         """Return the evidence against the reading, and the options that would settle it."""
         options, shown = self._options, year_ends_shown(labels)
         fiscal = any(label.year.fiscal for label in labels)

@@ -8,25 +8,25 @@ import numpy as np
 
 from xlfuncs.engine.checks import Mask
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, month_of
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.parsing.text import text_of
 from xlfuncs.ingest.periods.days import last_day
 from xlfuncs.ingest.questions import Question
 from xlfuncs.ingest.scan.tally import CLOSED_AFTER, Key, Lines
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 
 class BlankCells:
     """Counts a blank as 0 where another row has a figure for its date. A word such as n/a stays a missing figure."""
 
-    def __init__(self, table: Table, plan: Plan, notes: Notes, last: float) -> None:
-        self._table, self._plan, self._notes, self._last = table, plan, notes, last
+    def __init__(self, table: SourceTable, mapping: ColumnMap, notes: Notes, last: float) -> None:
+        self._table, self._mapping, self._notes, self._last = table, mapping, notes, last
         self._blank: list[Mask] = []
 
     def add(self, columns: Sequence[Sequence[Any]], kept: Mask) -> None:
         """Take in a chunk's cells, by column."""
-        blank = [[not text_of(cell) for cell in columns[at]] for at in self._plan.figures]
+        blank = [[not text_of(cell) for cell in columns[at]] for at in self._mapping.figures]
         self._blank.append(np.array(blank, bool).T[kept])
 
     def filled(self, lines: Lines, keys: Sequence[Key]) -> Lines:
@@ -56,13 +56,13 @@ class BlankCells:
 
         end = int(period[nonzero].max()) + 1
         stop = (present[:, :end] * np.arange(1, end + 1)).max(axis=1)
-        if any(wanted.kind == "text" and at is not None for wanted, at in self._plan.columns):
+        if any(wanted.kind == "text" and at is not None for wanted, at in self._mapping.columns):
             zero &= np.logical_or.accumulate(present, axis=1)[row, period]  # A unit that starts late is no growth.
         # A row that had a figure in period after period, and has only just lost it, may be late rather than closed.
         recent = np.maximum(stop[:, None] - np.arange(1, CLOSED_AFTER + 1), 0)
         steady = np.take_along_axis(present, recent, axis=1).all(axis=1)
         late = zero & (steady & (stop > max(end - CLOSED_AFTER, 0)))[row] & (period >= stop[row])
-        if late.any() and column == 0 and self._plan.by is None:
+        if late.any() and column == 0 and self._mapping.by is None:
             first = lines[late][lines.day[late].argmin(keepdims=True)]
             self._ask_about_late(int(first.row[0]), days[days <= first.day[0]][-2:])
         zero[late] = False

@@ -17,16 +17,16 @@ from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options, parts_of
 from xlfuncs.ingest.parsing.codes import without_zero_fraction
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
-from xlfuncs.ingest.source_table import Chunk, Table
+from xlfuncs.ingest.source_table import Chunk, SourceTable
 
-UNCHOSEN = "not chosen by --where"
+NOT_CHOSEN = "not chosen by --where"
 _NAMES_KEPT = 1000
 
 
 class Condition:
     """A value to look for in a column. A * in it stands for any letters."""
 
-    def __init__(self, option: str, text: str, table: Table, options: Options) -> None:
+    def __init__(self, option: str, text: str, table: SourceTable, options: Options) -> None:
         column, self.equal, value = parts_of(option, text)
         self._typed, self._table, self.value = f'--{option} "{text}"', table, folded(value)
         self.at = named_by_option(self._typed, column, table, options)
@@ -63,10 +63,14 @@ class Condition:
             )
 
 
-class Choice:
-    """Rows that = does not name go at once. Those that <> names are read first, since a total may include them."""
+class RowFilter:
+    """Applies --where.
 
-    def __init__(self, table: Table, options: Options, charted: Sequence[int] = ()) -> None:
+    Rows that fail an = condition are dropped at once. Rows that <> excludes are still read, since a total row may
+    include them.
+    """
+
+    def __init__(self, table: SourceTable, options: Options, charted: Sequence[int] = ()) -> None:
         self._table = table
         self.charted = set(charted)
         """The columns whose values the accounts file has explained."""
@@ -94,7 +98,7 @@ class Choice:
         return any_found(self._unequal, rows)
 
     def settles(self, at: int, values: Sequence[str] = ()) -> bool:
-        """Tell whether a column's values were asked for by name, or all at once, and so are meant to be added up."""
+        """Tell whether the user has chosen a column's values, by name or with *, so that they may be added up."""
         if at in self.charted:
             return True
         named = {each.value for each in self._equal.get(at, ())}
@@ -111,7 +115,7 @@ class Choice:
             condition.require_met()
 
 
-def _names_groups_once(table: Table, at: int) -> bool:
+def _names_groups_once(table: SourceTable, at: int) -> bool:
     """Tell whether a column is filled in its first row, is mostly blank, and has no value twice."""
     cells = [row[at] for row in table.first_rows() if any(row)]
     names = filled(cells)

@@ -11,7 +11,7 @@ import numpy as np
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.forecasting.calendar.calendars import month_of
 from xlfuncs.errors import InputError
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.dataset import listed
 from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
@@ -19,7 +19,7 @@ from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.questions import Question, Questions
 from xlfuncs.ingest.rows.filters import Condition, any_found
 from xlfuncs.ingest.scan.tally import Lines
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _REVERSAL = re.compile(r"[\d\W]*(?:(?:sales )?credit ?(?:note|memo)|refund|sales return|gutschrift)s?")
 _PAIRS = [
@@ -36,12 +36,12 @@ _WORDS = frozenset(word for pair in _PAIRS + _LETTERS for word in pair)
 class Signs:
     """Applies --subtract and --sign to the amounts, and looks for a column of sides that they have left unsettled."""
 
-    def __init__(self, table: Table, plan: Plan, options: Options) -> None:
+    def __init__(self, table: SourceTable, mapping: ColumnMap, options: Options) -> None:
         # With --accounts, the signs are settled Kind by Kind, in accounts/conventions.py.
         self._table, self._sign = table, "keep" if options.accounts else options.sign
         self._subtracted = [Condition("subtract", text, table, options) for text in options.subtract]
-        self._amounts = np.array([at in plan.amounts for at in plan.figures], bool)
-        if (options.sign or options.subtract) and not plan.amounts:
+        self._amounts = np.array([at in mapping.amounts for at in mapping.figures], bool)
+        if (options.sign or options.subtract) and not mapping.amounts:
             raise InputError("--sign and --subtract change amounts, and this table has none. Leave them out.")
         self._as_written = np.zeros(2)
         """The sums of the rows that are added, and of those that are subtracted."""
@@ -91,7 +91,7 @@ def unsigned_side(heading: str, sums: dict[str, float], whole: float) -> str | N
     return next((side for side in sorted(sums) if folded(side) in found), None)
 
 
-def side_question(table: Table, at: int, side: str, sums: dict[str, float]) -> Question:
+def side_question(table: SourceTable, at: int, side: str, sums: dict[str, float]) -> Question:
     heading = table.headings[at]
     text = (
         f'{table.name} has "{side}" under {heading}, but those rows have the same sign as the others. '
@@ -113,13 +113,15 @@ def may_be_side(cell: str) -> bool:
     return word in _WORDS or bool(_REVERSAL.fullmatch(word))
 
 
-def check_negative(lines: Lines, table: Table, plan: Plan, options: Options, questions: Questions) -> None:
+def check_negative(
+    lines: Lines, table: SourceTable, mapping: ColumnMap, options: Options, questions: Questions
+) -> None:
     """Ask about amounts that are below zero month after month: a ledger keeps income as negative credits."""
     sums = lines.merged(month_of(lines.day), lines.key * 0).sums
-    totals = [(table.headings[at], total) for at, total in zip(plan.figures, sums.sum(axis=0).tolist(), strict=True)]
+    totals = [(table.headings[at], total) for at, total in zip(mapping.figures, sums.sum(axis=0).tolist(), strict=True)]
     below, above = (sums < 0).sum(axis=0), (sums > 0).sum(axis=0)
     negative, positive = (
-        listed([table.headings[at] for at, has in zip(plan.figures, which, strict=True) if has])
+        listed([table.headings[at] for at, has in zip(mapping.figures, which, strict=True) if has])
         for which in (below > 3 * above, above > 3 * below)
     )
     keep, flip = ["--sign", "keep"], ["--sign", "flip"]

@@ -10,13 +10,13 @@ from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
 from xlfuncs.ingest.parsing.values import has_number, is_gap, is_number, rough_value
-from xlfuncs.ingest.rows.subtotals import HEADINGS, NOTE, TOTAL, close, mentions_of_totals, says_total
-from xlfuncs.ingest.source_table import Chunk, Table
+from xlfuncs.ingest.rows.subtotals import HEADINGS, NOTE, TOTAL, is_sum_of, mentions_of_totals, says_total
+from xlfuncs.ingest.source_table import Chunk, SourceTable
 
 _MOST_SUBTOTALS = 200
 
 
-def data_rows(chunk: Chunk, table: Table, notes: Notes) -> Chunk:
+def data_rows(chunk: Chunk, table: SourceTable, notes: Notes) -> Chunk:
     """Return the rows of data of a whole table that has no dates to tell them by."""
     headings = list(map(folded, table.headings))
     kept = []
@@ -51,14 +51,20 @@ def _may_be_name(row: Row, neighbour: Row) -> bool:
 
 
 def _gives_units(row: Row, below: list[Row]) -> bool:
-    """A second row of headings has no numbers, and has words over most of the columns that hold numbers alone."""
+    """Tell whether a row is a second row of headings, such as units of measure.
+
+    It has no numbers, and has words over most of the columns that hold only numbers.
+    """
     columns = enumerate(zip(*below, strict=False))
     numeric = [at for at, cells in columns if has_number(cells) and all(is_gap(c) or is_number(c) for c in set(cells))]
     return not has_number(row) and 2 * sum(not is_gap(row[at]) for at in numeric) > max(len(numeric), 2)
 
 
 def _is_footer(row: Row, above: list[Row]) -> bool:
-    """A footer leaves most columns empty, and starts with words that no row above has in that column."""
+    """Tell whether a row is a footer.
+
+    A footer leaves most columns empty, and starts with words that no row above has in that column.
+    """
     at = next(at for at, cell in enumerate(row) if text_of(cell))
     cells = [other[at] for other in above if at < len(other) and not is_gap(other[at])]
     numeric = 2 * sum(map(is_number, cells)) > len(cells)
@@ -68,7 +74,10 @@ def _is_footer(row: Row, above: list[Row]) -> bool:
 
 
 def _is_total(row: Row, others: list[Row]) -> bool:
-    """A total has its label or a blank where the other rows have numbers or words, and is no less than any of them."""
+    """Tell whether a row is a total of the others.
+
+    A total has a label or a blank where the other rows have numbers or words, and is no less than any of them.
+    """
     first = next(cell for cell in row if text_of(cell))
     labelled = mentions_total(folded(first))
     near, larger, smaller, odd = others[-100:], 0, 0, 0
@@ -105,7 +114,7 @@ def _sum_to_neighbours(rows: list[Row], suspects: Sequence[int], labelled: Colle
                 (ends <= index)[:, None], running[index] - running[ends], running[ends] - running[index + 1]
             )
             counts, own = np.where(ends <= index, index - ends, ends - index - 1)[:, None], figures[index]
-            met = close(own, sums, counts) & (own != 0) & (counts > 1)
+            met = is_sum_of(own, sums, counts) & (own != 0) & (counts > 1)
             # Beside its sums, a total may hold averages and ratios.
             if own.any() and 3 * met.sum(axis=1).max() >= np.count_nonzero(own):
                 found.add(index)
@@ -115,4 +124,4 @@ def _sum_to_neighbours(rows: list[Row], suspects: Sequence[int], labelled: Colle
 def _adds_up(row: Row, others: list[Row]) -> bool:
     at = next(at for at, cell in enumerate(row) if is_number(cell))
     parts = [rough_value(other[at]) for other in others if is_number(other[at])]
-    return bool(close(rough_value(row[at]), sum(parts), len(parts)))
+    return bool(is_sum_of(rough_value(row[at]), sum(parts), len(parts)))

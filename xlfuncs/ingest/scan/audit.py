@@ -1,4 +1,4 @@
-"""Watching all the rows that are added up, for any reason that their sum would be wrong."""
+"""Gathering evidence, during the scan, that the rows should not be added up."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -11,29 +11,39 @@ from xlfuncs.engine.checks import Mask
 from xlfuncs.ingest.checks.duplicates import Repeats
 from xlfuncs.ingest.checks.measures.check import Measures
 from xlfuncs.ingest.checks.measures.words import ACCOUNTS
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.dataset import Notes
 from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.rows.filters import RowFilter
 from xlfuncs.ingest.rows.signs import Signs
 from xlfuncs.ingest.scan.profile import Profile
 from xlfuncs.ingest.scan.tally import Lines
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _MOST_NAMES, _MOST_ACCOUNTS = 2000, 50_000
 """A column with more values than this holds references or free text."""
 
 
 class Audit:
-    def __init__(self, table: Table, plan: Plan, options: Options, choice: Choice, signs: Signs, notes: Notes) -> None:
+    """Passes each chunk to the profile, and to the checks for mixed measures, signs and duplicates."""
+
+    def __init__(
+        self,
+        table: SourceTable,
+        mapping: ColumnMap,
+        options: Options,
+        row_filter: RowFilter,
+        signs: Signs,
+        notes: Notes,
+    ) -> None:
         self._notes = notes
-        self._table, self._choice, self._signs = table, choice, signs
+        self._table, self._row_filter, self._signs = table, row_filter, signs
         self._repeats = None if options.keep_repeats else Repeats(table, notes.questions)
-        apart = {plan.date, plan.by, *plan.figures}
+        apart = {mapping.date, mapping.by, *mapping.figures}
         self._names: dict[int, set[Any]] = {at: set() for at in range(len(table.headings)) if at not in apart}
         through = options.last_date()
         self.profile = Profile(table.headings, list(self._names), day_number(through) if through else np.inf)
-        self._measures = Measures(table, plan, options, choice)
+        self._measures = Measures(table, mapping, options, row_filter)
 
     def add(self, columns: Sequence[Sequence[Any]], lines: Lines, used: Mask) -> None:
         """Take in a chunk, which has a line for each row."""

@@ -1,4 +1,4 @@
-"""Numbering what keeps rows apart as they are added up: their unit, and any sign that they are totals."""
+"""Integer codes for the keys by which rows are grouped: their unit, and any sign that they are totals."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from xlfuncs.engine.checks import Mask
 from xlfuncs.engine.forecasting.calendar.calendars import Ints
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.parsing.text import folded, spelling_of
 from xlfuncs.ingest.rows.subtotals import says_total
 from xlfuncs.ingest.scan.tally import Key
@@ -20,8 +20,8 @@ MAX_UNITS = 100_000
 class KeyEncoder:
     """Gives each distinct Key a code, in the order in which they are met."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, mapping: ColumnMap) -> None:
+        self._mapping = mapping
         self._codes_of_cells: dict[tuple[Any, ...], int] = {}
         self.codes: dict[Key, int] = {}
         self.spellings: dict[tuple[int | None, str], str] = {}
@@ -36,8 +36,8 @@ class KeyEncoder:
         excluded: Mask,
     ) -> Ints:
         """Return each kept row's code. `labels` are words for a total, by row, and `spans` are months, by date cell."""
-        plan, count = self._plan, len(kept)
-        if count > 1 and plan.by is None and not (plan.units or labels or excluded.any() or any(spans.values())):
+        mapping, count = self._mapping, len(kept)
+        if count > 1 and mapping.by is None and not (mapping.units or labels or excluded.any() or any(spans.values())):
             # Nothing keeps these rows apart, as in most ledgers, so one of them stands for all.
             first = [cells[:1] for cells in columns]
             return np.repeat(self.encode(first, {}, {}, np.array([kept.any()]), excluded[:1]), count)
@@ -46,9 +46,9 @@ class KeyEncoder:
                 kept.tolist(),
                 excluded.tolist(),
                 map(labels.get, range(count), repeat("")),
-                map(spans.get, columns[plan.date or 0], repeat(0)),
-                repeat("") if plan.by is None else columns[plan.by],
-                *(columns[at] for at in plan.units),
+                map(spans.get, columns[mapping.date or 0], repeat(0)),
+                repeat("") if mapping.by is None else columns[mapping.by],
+                *(columns[at] for at in mapping.units),
                 strict=False,
             )
         )
@@ -62,7 +62,7 @@ class KeyEncoder:
             )
             self._codes_of_cells[cells] = self.codes.setdefault(key, len(self.codes))
         for cells in sorted(new, key=lambda cells: -new[cells]):
-            for at, cell in zip([plan.by, *plan.units], cells[4:], strict=True):
+            for at, cell in zip([mapping.by, *mapping.units], cells[4:], strict=True):
                 self.spellings.setdefault((at, folded(cell)), spelling_of(cell))
         codes = np.fromiter(map(self._codes_of_cells.get, raw, repeat(0)), np.int64, count)
         if len(self._codes_of_cells) > MAX_UNITS:

@@ -1,4 +1,4 @@
-"""What each value of a file's other columns holds, month by month: the evidence for the checks and for the shares."""
+"""The monthly sums for each value of the file's other columns, which the checks and the notes use."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -18,11 +18,11 @@ from xlfuncs.ingest.files.sources import Origin, Row, opened
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import folded, text_of
 from xlfuncs.ingest.questions import OpenQuestions, Question, Questions
-from xlfuncs.ingest.reading import laid_out, read, read_by
+from xlfuncs.ingest.reading import preview_table, read, read_by
 from xlfuncs.ingest.rows.filters import Condition, any_found
-from xlfuncs.ingest.scenarios.labels import AMOUNT, Stack, find_stack
-from xlfuncs.ingest.shape import Shape, Wanted
-from xlfuncs.ingest.source_table import Chunk, Table
+from xlfuncs.ingest.scenarios.labels import AMOUNT, ScenarioLabels, find_scenarios
+from xlfuncs.ingest.shape import Shape, TargetColumn
+from xlfuncs.ingest.source_table import Chunk, SourceTable
 
 _LIKE_PERIODS = 1.5
 """Two series' usual steps differ by less than this factor if they are of one kind. Two weeks and a month do not."""
@@ -30,17 +30,20 @@ _LIKE_PERIODS = 1.5
 
 def read_units(origin: Origin, shape: Shape, options: Options, by: str | None) -> dict[str, Dataset]:
     """Read a dataset for each name in the column `by` or, without one, for the unit ""."""
-    measures, stack, asked = shape.measures, None, Questions()
+    measures, scenarios, asked = shape.measures, None, Questions()
     if len(measures) > 1 and shape.adds_up:
         with opened(origin) as source:
-            table = laid_out(source, shape, options)
-            stack = find_stack(table, shape, measures, options, by)
-            wheres = _conditions_by_measure(table, stack, options) if stack else {}
-            if stack and shape.compares:
-                holds = [partial(_has_label, stack.side, folded(stack.labels[each.heading])) for each in measures]
-                chosen, figures = replace(options, where=stack.where), [stack.figures, stack.side]
+            table = preview_table(source, shape, options)
+            scenarios = find_scenarios(table, shape, measures, options, by)
+            wheres = _conditions_by_measure(table, scenarios, options) if scenarios else {}
+            if scenarios and shape.compares:
+                holds = [
+                    partial(_has_label, scenarios.label_column, folded(scenarios.labels[each.heading]))
+                    for each in measures
+                ]
+                chosen, figures = replace(options, where=scenarios.where), [scenarios.figures, scenarios.label_column]
                 shape = replace(shape, unit_headings=unit_headings(table, shape, chosen, by, holds, figures, asked))
-    if stack is None:
+    if scenarios is None:
         return read_by(origin, shape, options, by) if by else {"": read(origin, shape, options)}
 
     parts: dict[str, dict[str, Dataset]] = {}
@@ -50,7 +53,7 @@ def read_units(origin: Origin, shape: Shape, options: Options, by: str | None) -
     rest = replace(options, column={name: to for name, to in options.column.items() if folded(name) not in own})
     for measure in measures:
         columns = tuple(each for each in shape.columns if each.kind != "amount" or each == measure)
-        one, select = replace(shape, columns=columns), partial(_rows_of, stack, measure)
+        one, select = replace(shape, columns=columns), partial(_rows_of, scenarios, measure)
         rest = replace(rest, where=wheres[measure.heading], actuals=options.actuals and measure == measures[0])
         try:
             parts[measure.heading] = (
@@ -67,18 +70,20 @@ def read_units(origin: Origin, shape: Shape, options: Options, by: str | None) -
     spellings = {folded(unit): unit for units in reversed(parts.values()) for unit in units}
     by_name = {name: {folded(unit): each for unit, each in units.items()} for name, units in parts.items()}
     return {
-        spelling: _joined({name: units[unit] for name, units in by_name.items() if unit in units}, shape, stack, mapped)
+        spelling: _joined(
+            {name: units[unit] for name, units in by_name.items() if unit in units}, shape, scenarios, mapped
+        )
         for unit, spelling in sorted(spellings.items())
     }
 
 
-def _conditions_by_measure(table: Table, stack: Stack, options: Options) -> dict[str, list[str]]:
+def _conditions_by_measure(table: SourceTable, scenarios: ScenarioLabels, options: Options) -> dict[str, list[str]]:
     """Return each measure's --where. Of several values for a column, such as a round and none, it needs only one."""
-    conditions = {text: Condition("where", text, table, options) for text in stack.where}
-    met: dict[str, set[str]] = {name: set() for name in stack.labels}
+    conditions = {text: Condition("where", text, table, options) for text in scenarios.where}
+    met: dict[str, set[str]] = {name: set() for name in scenarios.labels}
     for _, rows in table.chunks() if len(conditions) > 1 else ():
-        for name, label in stack.labels.items():
-            if own := list(filter(partial(_has_label, stack.side, folded(label)), rows)):
+        for name, label in scenarios.labels.items():
+            if own := list(filter(partial(_has_label, scenarios.label_column, folded(label)), rows)):
                 met[name] |= {text for text, each in conditions.items() if each.equal and any_found([each], own).any()}
     anywhere = set().union(*met.values())
     return {
@@ -91,35 +96,40 @@ def _conditions_by_measure(table: Table, stack: Stack, options: Options) -> dict
     }
 
 
-def _has_label(side: int, label: str, row: Row) -> bool:
-    return folded(row[side]) == label
+def _has_label(label_column: int, label: str, row: Row) -> bool:
+    return folded(row[label_column]) == label
 
 
-def _rows_of(stack: Stack, measure: Wanted, table: Table) -> Table:
+def _rows_of(scenarios: ScenarioLabels, measure: TargetColumn, table: SourceTable) -> SourceTable:
     """Return the rows of one measure, with its name over the amounts, and with no labels left to check."""
-    side, label = stack.side, folded(stack.labels[measure.heading])
+    label_column, label = scenarios.label_column, folded(scenarios.labels[measure.heading])
 
     def chunks() -> Iterator[Chunk]:
         for numbers, rows in table.chunks():
-            labels = {cell: folded(cell) for cell in {row[side] for row in rows}}
+            labels = {cell: folded(cell) for cell in {row[label_column] for row in rows}}
             if "" in labels.values():
-                _refuse_unlabelled(stack, table, (numbers, rows))
-            if kept := [(number, row) for number, row in zip(numbers, rows, strict=True) if labels[row[side]] == label]:
-                yield [number for number, _ in kept], [[*row[:side], "", *row[side + 1 :]] for _, row in kept]
+                _refuse_unlabelled(scenarios, table, (numbers, rows))
+            if kept := [
+                (number, row) for number, row in zip(numbers, rows, strict=True) if labels[row[label_column]] == label
+            ]:
+                yield (
+                    [number for number, _ in kept],
+                    [[*row[:label_column], "", *row[label_column + 1 :]] for _, row in kept],
+                )
 
-    headings = [measure.heading if at == stack.figures else text for at, text in enumerate(table.headings)]
+    headings = [measure.heading if at == scenarios.figures else text for at, text in enumerate(table.headings)]
     return replace(table, headings=headings, chunks=chunks)
 
 
-def _refuse_unlabelled(stack: Stack, table: Table, chunk: Chunk) -> None:
-    """A dated amount with no label would be in no column."""
+def _refuse_unlabelled(scenarios: ScenarioLabels, table: SourceTable, chunk: Chunk) -> None:
+    """Refuse a dated amount that has no scenario label, since no column would take it."""
     for number, row in zip(*chunk, strict=True):
-        dated = any(character.isdigit() for at in stack.dates for character in text_of(row[at]))
-        if not text_of(row[stack.side]) and dated and text_of(row[stack.figures]):
-            raise InputError(f"{table.place(number)}: {stack.heading} is blank. Give each row its label.")
+        dated = any(character.isdigit() for at in scenarios.dates for character in text_of(row[at]))
+        if not text_of(row[scenarios.label_column]) and dated and text_of(row[scenarios.figures]):
+            raise InputError(f"{table.place(number)}: {scenarios.heading} is blank. Give each row its label.")
 
 
-def _joined(parts: dict[str, Dataset], shape: Shape, stack: Stack, mapped: Sequence[str]) -> Dataset:
+def _joined(parts: dict[str, Dataset], shape: Shape, scenarios: ScenarioLabels, mapped: Sequence[str]) -> Dataset:
     """Return one unit's measures side by side. A period that one of them lacks is blank there."""
     first = next(iter(parts.values()))
     headings = [column.heading for column in shape.columns]
@@ -131,7 +141,7 @@ def _joined(parts: dict[str, Dataset], shape: Shape, stack: Stack, mapped: Seque
         name: sorted({day for row in rows if isinstance(day := row[dated], date)}) for name, rows in records.items()
     }
     monthly = all(len({(day.year, day.month) for day in each}) == len(each) for each in days.values())
-    _refuse_unlike_periods(days, first.name)
+    _refuse_different_periods(days, first.name)
 
     joined: dict[tuple[str, ...], dict[str, Value | date]] = {}
     for rows in records.values():
@@ -140,9 +150,9 @@ def _joined(parts: dict[str, Dataset], shape: Shape, stack: Stack, mapped: Seque
             period = f"{row[dated]:%Y-%m}" if monthly else str(row[dated])
             key = (period, *(folded(row[name]) for name in names))
             joined[key] = row | joined.get(key, {})
-    said = [f'{name} is the rows with "{stack.labels[name]}" under {stack.heading}.' for name in parts]
-    others = f"Left out the rows with {listed(stack.others)} under {stack.heading}."
-    discreet = f"Left out the other rows under {stack.heading}."
+    said = [f'{name} is the rows with "{scenarios.labels[name]}" under {scenarios.heading}.' for name in parts]
+    others = f"Left out the rows with {listed(scenarios.others)} under {scenarios.heading}."
+    redacted = f"Left out the other rows under {scenarios.heading}."
     return replace(
         first,
         headings=headings,
@@ -150,15 +160,15 @@ def _joined(parts: dict[str, Dataset], shape: Shape, stack: Stack, mapped: Seque
         problem=problem,
         options=" ".join([*mapped, first.options]).strip(),
         stamped_options=" ".join([*mapped, first.stamped_options]).strip(),
-        notes=said + [others] * bool(stack.others) + [f"{n}: {note}" for n in parts for note in parts[n].notes],
+        notes=said + [others] * bool(scenarios.others) + [f"{n}: {note}" for n in parts for note in parts[n].notes],
         stamped_notes=said
-        + [discreet] * bool(stack.others)
+        + [redacted] * bool(scenarios.others)
         + [f"{name}: {note}" for name in parts for note in parts[name].stamped_notes],
     )
 
 
-def _refuse_unlike_periods(days: dict[str, list[date]], file: str) -> None:
-    """A day's actual must not stand beside a month's budget."""
+def _refuse_different_periods(days: dict[str, list[date]], file: str) -> None:
+    """Refuse measures whose periods differ in length, such as daily actuals and a monthly budget."""
     steps = {name: median((b - a).days for a, b in pairwise(each)) for name, each in days.items() if len(each) > 1}
     for short, long in permutations(steps, 2):
         if steps[long] > _LIKE_PERIODS * steps[short]:

@@ -14,7 +14,7 @@ from xlfuncs.ingest.files.sources import Origin, opened
 from xlfuncs.ingest.options import parts_of
 from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.questions import OpenQuestions, Question
-from xlfuncs.ingest.reading import laid_out
+from xlfuncs.ingest.reading import preview_table
 from xlfuncs.ingest.scenarios.reading import read_units
 from xlfuncs.ingest.shape import Shape
 from xlfuncs.ingest.source_table import BLOCK
@@ -102,7 +102,7 @@ def _with_conditions_placed(origins: Mapping[str, Origin], shapes: Mapping[str, 
     for name, origin in origins.items():
         options = scoped(given, name, names, main=name == TABLE).options
         with opened(origin) as source:
-            table = laid_out(source, shapes[name], options)
+            table = preview_table(source, shapes[name], options)
         if name == TABLE:  # Classifying its rows may yet add these.
             table = replace(table, headings=[*table.headings, BLOCK, *[LINE, KIND] * bool(options.accounts)])
         for text, tables in having.items():

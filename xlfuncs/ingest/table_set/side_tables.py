@@ -13,11 +13,11 @@ from xlfuncs.ingest.options import Options, parts_of
 from xlfuncs.ingest.output.table_rows import BLANK
 from xlfuncs.ingest.parsing.codes import respellings
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
-from xlfuncs.ingest.reading import laid_out
+from xlfuncs.ingest.reading import preview_table
 from xlfuncs.ingest.rows.filters import Condition
 from xlfuncs.ingest.scenarios.reading import read_units
 from xlfuncs.ingest.shape import Shape
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 from xlfuncs.ingest.table_set.scopes import Scoped
 
 
@@ -87,10 +87,10 @@ def read_side_table(origin: Origin, shape: Shape, scope: Scoped, by: str | None)
             folded(name) for name in (by or "", *(column.heading for column in shape_in_file(shape, options).columns))
         }
         renamed = {name: heading for name, heading in scope.column.items() if folded(name) in takes}
-        table = laid_out(source, shape, options)
+        table = preview_table(source, shape, options)
         renamed = {name: heading for name, heading in renamed.items() if has_column(table, heading, Options())}
         options = replace(options, column=renamed | dict(options.column))
-        table = laid_out(source, shape, options)
+        table = preview_table(source, shape, options)
         asked = [*filter(None, [by]), *(parts_of("where", text)[0] for text in scope.where)]
         if not all(has_column(table, name, options) for name in asked):
             table = classify(table, shape, options, Notes()).table  # It may add them: a block, a line or a kind.
@@ -109,7 +109,7 @@ def read_side_table(origin: Origin, shape: Shape, scope: Scoped, by: str | None)
     return SideTable(shape, replace(whole, notes=whole.notes + said, stamped_notes=whole.stamped_notes + said))
 
 
-def _conditions(table: Table, shape: Shape, options: Options, texts: Sequence[str]) -> list[str] | None:
+def _conditions(table: SourceTable, shape: Shape, options: Options, texts: Sequence[str]) -> list[str] | None:
     """Return the conditions that bear on some row of this table, or None if they leave it no rows.
 
     A blank in a column that the table takes, such as an adjustment's unit, stands for every value.
@@ -139,7 +139,7 @@ def _conditions(table: Table, shape: Shape, options: Options, texts: Sequence[st
 
 
 def _as_spelled_in(
-    rows: Sequence[Row], text: str, condition: Condition, table: Table, options: Options
+    rows: Sequence[Row], text: str, condition: Condition, table: SourceTable, options: Options
 ) -> tuple[str, Condition]:
     """Return a condition with its code as this table writes it, such as 100 for Data's 0100."""
     column, equal, value = parts_of("where", text)
@@ -166,7 +166,7 @@ def _merged(rows: list[list[Value | date]], kinds: Sequence[str], adds_up: bool)
 
 
 def _added(first: Value | date, second: Value | date, kind: str) -> Value | date:
-    """A total that lacks one of its parts is not known."""
+    """Return the sum of two amounts, or None if either is missing. For a cell of another kind, return the first."""
     if kind != "amount":
         return first
     return first + second if isinstance(first, float) and isinstance(second, float) else None

@@ -1,7 +1,7 @@
-"""Adding only what is known to add up.
+"""Asking about each column whose values may not be added together.
 
 A column of a few values either slices one measure, as a region does, or says which measure a row holds, as an account,
-a scenario or a currency does. Its rows are added where the headings or the figures show a slice. Otherwise we ask.
+a scenario or a currency does. Its rows are added only where the headings or the figures show a slice.
 """
 
 import re
@@ -16,21 +16,21 @@ import numpy as np
 from xlfuncs.engine.checks import Mask
 from xlfuncs.engine.forecasting.calendar.calendars import month_of
 from xlfuncs.ingest.checks.measures import figures, words
-from xlfuncs.ingest.checks.measures.dependencies import Links
-from xlfuncs.ingest.checks.measures.questions import Asking
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.checks.measures.dependencies import Dependencies
+from xlfuncs.ingest.checks.measures.questions import MeasureQuestions
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.codes import without_zero_fraction
 from xlfuncs.ingest.parsing.text import filled
 from xlfuncs.ingest.parsing.values import is_gap, is_number
 from xlfuncs.ingest.periods.days import is_day, language_to_try
 from xlfuncs.ingest.questions import Questions
-from xlfuncs.ingest.rows.filters import Choice, Condition, any_found
+from xlfuncs.ingest.rows.filters import Condition, RowFilter, any_found
 from xlfuncs.ingest.rows.signs import are_sides
 from xlfuncs.ingest.rows.subtotals import says_total
 from xlfuncs.ingest.scan.profile import Breakdown
 from xlfuncs.ingest.scan.tally import Lines
-from xlfuncs.ingest.source_table import BLOCK, Table
+from xlfuncs.ingest.source_table import BLOCK, SourceTable
 
 FEW = 60
 """Among transactions, more values than this are names or references, unless a heading or the words say otherwise."""
@@ -49,17 +49,19 @@ _ROUNDING = 1e-3
 
 
 class Measures:
-    """Watches the rows go by, and then asks about each column that is not known to slice one measure."""
+    """Gathers evidence from each chunk, and then asks about each column that is not known to slice one measure."""
 
-    def __init__(self, table: Table, plan: Plan, options: Options, choice: Choice) -> None:
-        self._table, self._plan, self._choice = table, plan, choice
-        self._asking = Asking(table, plan, options, choice)
+    def __init__(self, table: SourceTable, mapping: ColumnMap, options: Options, row_filter: RowFilter) -> None:
+        self._table, self._mapping, self._row_filter = table, mapping, row_filter
+        self._questions = MeasureQuestions(table, mapping, options, row_filter)
         self._subtracted = [Condition("subtract", text, table, options) for text in options.subtract]
-        self._links = Links([at for at in range(len(table.headings)) if at != plan.date and at not in plan.figures])
+        self._dependencies = Dependencies(
+            [at for at in range(len(table.headings)) if at != mapping.date and at not in mapping.figures]
+        )
         self._days: set[int] = set()
         self._rows = 0
         titles = [str(cell) for row in table.above for cell in row if cell]
-        amount = self._heading(plan.figures[0]) if plan.figures else ""
+        amount = self._heading(mapping.figures[0]) if mapping.figures else ""
         self._one_measure = words.names_one_measure(amount) or bool(options.accounts)
         self._unnamed = {
             at: 0 for at in range(len(table.headings)) if words.heads_customers_or_products(self._heading(at))
@@ -71,7 +73,7 @@ class Measures:
 
     def add(self, columns: Sequence[Sequence[Any]], lines: Lines) -> None:
         if len(lines):
-            self._links.add(columns)
+            self._dependencies.add(columns)
             self._days.update(np.unique(lines.day).tolist())
             self._rows += len(lines)
             for at in () if self._one_measure else self._unnamed:
@@ -80,9 +82,9 @@ class Measures:
     def check(self, breakdowns: dict[int, Breakdown], names: dict[int, set[Any]], questions: Questions) -> None:
         """Ask about each column in doubt. `names` has the values of columns, even of those too many to break down."""
         columns = [column for column in map(self._added, breakdowns.values()) if len(column.values) > 1]
-        settled = {column.at for column in columns if self._choice.settles(column.at, column.values)}
+        settled = {column.at for column in columns if self._row_filter.settles(column.at, column.values)}
         sliced = [column.at for column in columns if words.heads_slices(self._heading(column.at))]
-        links, by = self._links, self._plan.by
+        dependencies, by = self._dependencies, self._mapping.by
         has_accounts = (by is not None and self._is_accounts(by)) or any(
             map(self._says_what_is_posted, breakdowns.values())
         )
@@ -90,18 +92,20 @@ class Measures:
             # Accounts come first. Once they are settled, they say what the amounts are.
             self._posted |= has_accounts and not self._is_accounts(column.at)
             self._one_measure |= self._posted
-            if column.at in settled or (by is not None and links.follows(column.at, by)):
+            if column.at in settled or (by is not None and dependencies.depends_on(column.at, by)):
                 continue
-            if any(links.follows(column.at, other) for other in settled - {*sliced}) and not self._currencies(column):
+            if any(dependencies.depends_on(column.at, other) for other in settled - {*sliced}) and not self._currencies(
+                column
+            ):
                 continue
             if (mixed := self._is_mixed(column)) or not self._is_slice(column, sliced):
                 accounts = self._may_be_accounts(column)
-                self._asking.about(column, mixed, accounts, links.other_names(column.at), questions)
+                self._questions.about(column, mixed, accounts, dependencies.other_names(column.at), questions)
                 settled.add(column.at)  # The answer will settle the columns that follow this one too.
         for at in names.keys() - breakdowns.keys() - settled:
             heading, values = self._table.headings[at], filled(list(names[at]))
-            if words.are_income_and_costs(heading, values) and not self._choice.settles(at, values):
-                self._asking.about_many(heading, questions)
+            if words.are_income_and_costs(heading, values) and not self._row_filter.settles(at, values):
+                self._questions.about_many(heading, questions)
 
     def _added(self, column: Breakdown) -> Breakdown:
         """Return a column without the values that are all zero, and those that --subtract takes off."""
@@ -124,7 +128,11 @@ class Measures:
             return False
         named = any(words.line_kinds(column.heading, column.values).values())
         coded = any(map(_PROFIT_AND_LOSS_CODE.match, column.values))
-        return named or coded or (self._choice.narrows(column.at) and self._choice.settles(column.at, column.values))
+        return (
+            named
+            or coded
+            or (self._row_filter.narrows(column.at) and self._row_filter.settles(column.at, column.values))
+        )
 
     def _may_be_accounts(self, column: Breakdown) -> bool:
         """Tell whether an accounts file is a likely answer for a column."""
@@ -169,7 +177,8 @@ class Measures:
         if words.names_one_measure(heading) or _has_own_total(column) or self._are_accounts_of_one_kind(column):
             return True
         if any(
-            self._links.follows(column.at, other) for other in (sliced if self._one_measure else self._signs_of_sales)
+            self._dependencies.depends_on(column.at, other)
+            for other in (sliced if self._one_measure else self._signs_of_sales)
         ):
             return True
         return self._figures_show_slices(column)
@@ -179,7 +188,7 @@ class Measures:
             return True  # With one row for each date, the column remarks on the day.
         if not self._are_transactions(column):
             # The amount's heading rules out costs. The figures must rule out a plan, a conversion and returns.
-            unlike = figures.one_dominates(column) or figures.shadow_each_other(column)
+            unlike = figures.one_dominates(column) or figures.track_each_other(column)
             return self._one_measure and len(column.values) > 2 and not unlike
         kinds = words.heads_kinds(self._heading(column.at)) and not self._posted
         if self._one_measure:
@@ -226,7 +235,7 @@ class Measures:
         kinds = words.line_kinds(self._heading(column.at), column.values)
         if {kind or "income" * words.is_deduction(name) for name, kind in kinds.items()} in ({"income"}, {"cost"}):
             return not any(map(words.is_version, column.values)) and (
-                self._is_accounts(column.at) or not figures.shadow_each_other(column)
+                self._is_accounts(column.at) or not figures.track_each_other(column)
             )
         return False
 
@@ -234,7 +243,10 @@ class Measures:
         """Tell whether the accounts are those of a sales ledger, which has one for each customer."""
         if not self._one_measure or self._has_unsigned_deductions(column):
             return False
-        if any(self._links.follows(column.at, at) and self._links.follows(at, column.at) for at in sliced):
+        if any(
+            self._dependencies.depends_on(column.at, at) and self._dependencies.depends_on(at, column.at)
+            for at in sliced
+        ):
             return True
         if any(map(_CODE.match, column.values)) and len(column.values) <= FEW:
             alike = figures.have_lines_of_one_size(column) and not figures.one_dominates(column)

@@ -13,7 +13,7 @@ _MOST_COLUMNS = 60
 """Pairs grow with the square of the columns. Later columns are taken to be unrelated."""
 
 
-class Links:
+class Dependencies:
     """The functional dependencies between columns of few values, found a chunk at a time."""
 
     def __init__(self, places: Sequence[int]) -> None:
@@ -37,13 +37,15 @@ class Links:
             if len(seen) > MOST_VALUES or (len(seen) > known and not _is_function(seen)):
                 del self._pairs[source, target]
 
-    def follows(self, target: int, source: int) -> bool:
+    def depends_on(self, target: int, source: int) -> bool:
         """Tell whether each value of the source column always has the same value of the target beside it."""
         return (source, target) in self._pairs
 
     def other_names(self, at: int) -> dict[str, str]:
         """Return what each value is called in the first column that only renames this one, if there is one."""
-        renamed = (seen for (source, target), seen in self._pairs.items() if source == at and self.follows(at, target))
+        renamed = (
+            seen for (source, target), seen in self._pairs.items() if source == at and self.depends_on(at, target)
+        )
         return {spelling_of(value): spelling_of(name) for value, name in next(renamed, ())}
 
 

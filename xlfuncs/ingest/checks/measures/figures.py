@@ -17,7 +17,7 @@ _SMALL = 0.25
 """Among many customers, one seldom has more than this share. Among many kinds of cost, the income has."""
 _MOST_VERSIONS = 6
 """Among more values than this, some two are alike by chance."""
-_SHADOW = 0.2
+_CLOSE_TO_PLAN = 0.2
 """A plan is usually within this much of its actuals, as a difference of logarithms."""
 _FIXED = 0.03
 """An exchange rate or a tax rate moves by no more than this from month to month."""
@@ -60,7 +60,7 @@ def are_all_small(column: Breakdown) -> bool:
     return bool(np.maximum(_shares(column), lines / lines.sum())[named].max(initial=0) <= _SMALL)
 
 
-def shadow_each_other(column: Breakdown) -> bool:
+def track_each_other(column: Breakdown) -> bool:
     """Tell whether two values are close in most months, as a plan and its actuals are, or keep a fixed ratio."""
     for pair in _pairs(column):
         first, second = np.abs(column.sums[list(pair)])
@@ -68,7 +68,7 @@ def shadow_each_other(column: Breakdown) -> bool:
         if both.any():
             ratios = np.log(first[both] / second[both])
             fixed = len(ratios) >= _FEWEST_MONTHS and np.median(np.abs(np.diff(ratios))) < _FIXED
-            if fixed or np.median(np.abs(ratios)) < _SHADOW:
+            if fixed or np.median(np.abs(ratios)) < _CLOSE_TO_PLAN:
                 return True
     return False
 

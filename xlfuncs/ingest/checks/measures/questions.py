@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from xlfuncs.ingest.accounts.drafts import ask_for_accounts
 from xlfuncs.ingest.checks.measures import words
-from xlfuncs.ingest.columns.mapping import Plan
+from xlfuncs.ingest.columns.mapping import ColumnMap
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.questions import Question, Questions
-from xlfuncs.ingest.rows.filters import Choice
+from xlfuncs.ingest.rows.filters import RowFilter
 from xlfuncs.ingest.scan.profile import Breakdown
-from xlfuncs.ingest.source_table import Table
+from xlfuncs.ingest.source_table import SourceTable
 
 _MOST_OFFERED = 4
 """Up to this many values each get an answer of their own."""
@@ -17,11 +17,11 @@ _MOST_NAMED = 12
 """An answer that names more values than this is too long to paste."""
 
 
-class Asking:
+class MeasureQuestions:
     """Words the questions about one table. Each answer works when it is added to the options already given."""
 
-    def __init__(self, table: Table, plan: Plan, options: Options, choice: Choice) -> None:
-        self._table, self._plan, self._options, self._choice = table, plan, options, choice
+    def __init__(self, table: SourceTable, mapping: ColumnMap, options: Options, row_filter: RowFilter) -> None:
+        self._table, self._mapping, self._options, self._row_filter = table, mapping, options, row_filter
 
     def about(
         self, column: Breakdown, mixed: bool, accounts: bool, names: dict[str, str], questions: Questions
@@ -57,13 +57,13 @@ class Asking:
         rivals = [name for name in others if guessed and totals[name] * totals[first] > 0]
         answers = [_options("--where", f"{heading}=", [name]) for name in [first, *rivals]]
         every = _options("--where", f"{heading}=", ["*"])
-        if self._choice.narrows(column.at):
+        if self._row_filter.narrows(column.at):
             # One more = would add to the rows that a pattern lets in, and take none away.
             answers = [_options("--where", f"{heading}<>", others)] if len(others) < _MOST_NAMED else []
             every = _options("--where", f"{heading}=", [first, *others])
         if all(words.is_deduction(name) and totals[name] * totals[first] > 0 for name in others):
             answers.insert(0, _options("--subtract", f"{heading}=", others))
-        if self._plan.by is None:
+        if self._mapping.by is None:
             answers.append(["--by", heading])
         return [*answers, every]
 

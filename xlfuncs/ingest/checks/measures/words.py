@@ -1,7 +1,7 @@
-"""What headings and values say about adding rows up.
+"""Word lists that tell, from headings and values, whether a column's rows may be added up.
 
-A word that is missing from the lists for adding costs the user a question. The lists against adding only overrule
-weaker evidence, and put the likeliest answer first.
+If a word is missing from a list that allows adding, the user is only asked a question. The lists that forbid adding
+overrule weaker evidence, and put the likeliest answer first.
 """
 
 import re
@@ -168,7 +168,11 @@ def line_kinds(heading: str, names: Iterable[str]) -> dict[str, str]:
 
 
 def _kind(name: str) -> str:
-    """The last telling word decides, as in Sales costs, within the first part that has one, as in Sales: payroll."""
+    """Return "income", "cost", "profit" or empty text for an account's name.
+
+    The first part of the name that has a keyword decides ("Sales: payroll" is income), and within that part the last
+    keyword ("Sales costs" is a cost).
+    """
     if _PROFIT.search(name) and not name.startswith("other"):
         return "profit"
     for part in re.split(r":| - |\(", name):

@@ -5,7 +5,7 @@ from typing import Any
 
 from xlfuncs.ingest import Options
 from xlfuncs.ingest.scenarios.reading import read_units
-from xlfuncs.ingest.shape import Shape, Wanted
+from xlfuncs.ingest.shape import Shape, TargetColumn
 from xlfuncs.reports.library import FOLDER
 from xlfuncs.reports.parts import rules, styles
 from xlfuncs.reports.parts.data import Column, Data
@@ -32,7 +32,7 @@ def _line_columns(sample: Mapping[str, Sequence[Any]]) -> list[Column]:
 
 def ledger() -> Data:
     """Return the table Data, with the invented ledger as `report` reads it."""
-    shape = Shape(tuple(Wanted(column.heading, column.kind, column.required) for column in _line_columns({})))
+    shape = Shape(tuple(TargetColumn(column.heading, column.kind, column.required) for column in _line_columns({})))
     options = Options(accounts=FOLDER / "rolling-forecast-accounts.csv", actuals=False)
     read = read_units(FOLDER / "rolling-forecast.csv", shape, options, None)[""]
     too_many = f"The Data tab has over {MOST_LINES} lines. Give several accounts the same Line."
