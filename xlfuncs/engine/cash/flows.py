@@ -36,8 +36,12 @@ class Movements(NamedTuple):
 
     def by_category(self) -> dict[str, Payments]:
         """Return each category's daily totals, by its name in lower case."""
-        rows = {name.casefold(): self.category == place for place, name in enumerate(self.categories)}
-        return {name: Payments.by_day(self.date[own], self.amount[own]) for name, own in rows.items() if own.any()}
+        order = np.argsort(self.category, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(self.category[order])) + 1) if len(order) else []
+        return {
+            self.categories[self.category[rows[0]]].casefold(): Payments.by_day(self.date[rows], self.amount[rows])
+            for rows in groups
+        }
 
     def until(self, day: float) -> "Movements":
         rows = self.date <= day

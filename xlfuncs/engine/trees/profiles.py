@@ -16,6 +16,8 @@ _UNIT = 1e4
 """Cash with up to four decimals is added up in whole units of this many to 1, so that 0.1 + 0.2 is 0.3."""
 _FEW = 32
 """Up to this many outcomes, Python is quicker than a call to NumPy."""
+_MOST_WAITING = 100
+"""The lists of totals that wait at one node before they are joined. Thousands of branches may lead there."""
 
 Profile: TypeAlias = dict[float, float]
 """The chance of each total."""
@@ -100,7 +102,10 @@ class Profiles:
                 pairs = list(profile.items())
             for branch in followed(tree, self._solution, node) if node != END else ():
                 if carried:
-                    many[leads_to[branch]].append((carried.totals + cash[branch], carried.shares * chances[branch]))
+                    arriving = many[leads_to[branch]]
+                    arriving.append((carried.totals + cash[branch], carried.shares * chances[branch]))
+                    if len(arriving) > _MOST_WAITING:
+                        arriving[:] = [_joined([], arriving)[:2]]
                 else:
                     for total, share in pairs:
                         few[leads_to[branch]].append((total + cash[branch], share * chances[branch]))

@@ -13,7 +13,6 @@ from xlfuncs.engine.forecasting.calendar.calendars import month_of
 from xlfuncs.engine.pnl.adjustments import Adjustment
 from xlfuncs.engine.pnl.ledgers import KINDS, TOTAL, Ledger, Line, month_name
 from xlfuncs.engine.pnl.tracking import Record
-from xlfuncs.errors import FormulaError
 from xlfuncs.formulas.arguments import dates, labels, numbers
 from xlfuncs.formulas.arguments.cells import Grid, is_blank
 from xlfuncs.formulas.arguments.kinds import BeliefOrNumber, Whole
@@ -100,16 +99,20 @@ def _ledger(rows: Rows, name: str) -> Ledger | None:
     (unit_codes, unit_names), (line_codes, _) = _coded(units), _coded([line.name for line in lines])
     first, last = int(months.min()), int(months.max())
     shape = len(unit_names), len(kinds), last - first + 1
-    message = "{} has {} lines, and the limit is {}. Group the accounts into fewer lines."
-    refuse(len(kinds) > MOST_LINES, message, name, len(kinds), MOST_LINES)
-    message = "{} has {} units, {} lines and {} months, which make more than the limit of {} amounts. Use fewer."
-    refuse(math.prod(shape) > MOST_AMOUNTS, message, name, *shape, MOST_AMOUNTS)
+    refuse_too_large(name, *shape)
     totals = np.zeros(shape)
     np.add.at(totals, (unit_codes, line_codes, months - first), amounts)
     sizes = np.zeros(shape)
     np.add.at(sizes, (unit_codes, line_codes, months - first), np.abs(amounts))
     totals[np.abs(totals) < 1e-13 * sizes] = 0  # An entry and its reversal leave nothing, and not rounding error.
     return Ledger(unit_names, tuple(kinds.values()), first, totals, frozenset(months.tolist()))
+
+
+def refuse_too_large(name: str, units: int, lines: int, months: int) -> None:
+    message = "{} has {} lines, and the limit is {}. Group the accounts into fewer lines."
+    refuse(lines > MOST_LINES, message, name, lines, MOST_LINES)
+    message = "{} has {} units, {} lines and {} months, which make more than the limit of {} amounts. Use fewer."
+    refuse(units * lines * months > MOST_AMOUNTS, message, name, units, lines, months, MOST_AMOUNTS)
 
 
 def _coded(names: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:
@@ -172,14 +175,9 @@ def _earlier(rows: Rows, name: str) -> tuple[Record, ...]:
 
 def _month(cell: Any, name: str) -> int | None:
     """Read one date as its month. A formula that refers to an empty cell gives 0, which counts as blank."""
-    if isinstance(cell, Grid):
-        raise FormulaError(f"{name} has {len(cell)} cells but must be one date.")
-    day = dates.read_all([cell], name).get(cell) if isinstance(cell, str) else numbers.number(cell)
-    if day == 0:
+    if numbers.number(cell) == 0:
         return None
-    if day is None or not _DAYS[0] <= day <= _DAYS[1]:
-        raise numbers.not_a_number(name, cell, wanted="a date")
-    return int(month_of(np.array([int(day)]))[0])
+    return int(month_of(np.array([dates.read_day(cell, name, *_DAYS)]))[0])
 
 
 def _remembered(read: Callable[[Rows, str], T]) -> Whole:

@@ -14,7 +14,7 @@ from xlfuncs.engine.pnl.lines import HORIZON
 from xlfuncs.engine.pnl.statement import Statement, budget_weights, statement
 from xlfuncs.errors import FormulaError
 from xlfuncs.formulas.arguments.kinds import Integer, Level
-from xlfuncs.formulas.arguments.pnl_tables import AdjustmentTable, LastMonth, LedgerTable
+from xlfuncs.formulas.arguments.pnl_tables import AdjustmentTable, LastMonth, LedgerTable, refuse_too_large
 from xlfuncs.formulas.catalogue import formula
 from xlfuncs.formulas.library.fiscal import Month
 from xlfuncs.formulas.results import ResultTable
@@ -322,6 +322,11 @@ def read_statement(
     refuse(through < ledger.first, message, month_name(through), month_name(ledger.first))
     message = "ledger has no line of income or cost, only the Kinds other and ignore. Check its Kind column."
     refuse(not any(line.sign for line in ledger.lines), message)
+    # The statement has the units and lines of both tables, for every month up to `through`.
+    both = budget or ledger
+    units = len(ledger.unit_places | both.unit_places) if any(ledger.units) and any(both.units) else len(ledger.units)
+    lines, months = len(ledger.line_places | both.line_places), max(through, ledger.last) - ledger.first + 1
+    refuse_too_large("The forecast of ledger" + " and budget" * bool(budget), units, lines, months)
     pnl = statement(ledger, budget, adjustments, year_end, through)
     unrecorded = pnl.total(pnl.budget, range(pnl.year_start, ledger.first))
     message = "ledger starts in {}, but the fiscal year and its budget start in {}. Add the actuals of those months."
