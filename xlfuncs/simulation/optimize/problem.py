@@ -14,7 +14,7 @@ from xlfuncs.engine.checks import Array
 Mask = NDArray[np.bool_]
 
 MOST_KEPT = 50_000_000
-"""The numbers that an archive holds when a search stops: for each plan, its choices and its scores. They take 400 MB."""
+"""A search stops once its archive holds so many numbers: each plan's choices and scores. They take 400 MB."""
 HIGHS_SECONDS = 300.0
 """HiGHS then gives its best, unproved. Once it has had so long in all, a search goes on without it."""
 

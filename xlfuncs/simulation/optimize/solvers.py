@@ -17,7 +17,7 @@ from xlfuncs.simulation.optimize.neighbours import FIRST_STEP, climb, exchange, 
 from xlfuncs.simulation.optimize.problem import Problem, Space, spread
 
 MAX_NONLINEAR = 500
-"""Choices, unless the model is linear. One step of the polish tries twice as many plans. Excel's Solver stops at 200."""
+"""The most choices, unless the model is linear. Each step of the polish tries twice as many plans."""
 
 _MEMBERS_A_CHOICE, _FEWEST_MEMBERS, _MOST_MEMBERS = 8, 24, 160
 _MOST_GENERATIONS = 400
