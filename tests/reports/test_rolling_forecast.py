@@ -126,6 +126,24 @@ def test_the_stamp_counts_no_file_for_a_table_that_was_emptied(tmp_path):
     assert stamp in words(load_workbook(done.path, data_only=True)["Summary"])
 
 
+@pytest.mark.parametrize(
+    ("amount", "budget", "said"),
+    [(1000, 1300, "200 over only because of a possible windfall"), (-1000, 1100, "200 short only because of a")],
+)
+def test_the_headline_says_why_the_average_and_the_chance_disagree(tmp_path, amount, budget, said):
+    """Twelve months of 100, and a 30% chance of the amount in December, average 1,500 or 900."""
+    files = {
+        "ledger": ["Date,Line,Kind,Amount", *(f"2025-{month:02},Fees,income,100" for month in range(1, 10))],
+        "Budget": ["Date,Line,Kind,Amount", *(f"2025-{m:02},Fees,income,{budget / 12}" for m in range(1, 13))],
+        "Adjustments": ["From,Line,Amount,Chance", f"2025-12-01,Fees,{amount},30%"],
+    }
+    for name, rows in files.items():
+        (tmp_path / f"{name}.csv").write_text("\n".join(rows))
+    tables = {name: tmp_path / f"{name}.csv" for name in ("Budget", "Adjustments")}
+    done = report("rolling-forecast", tmp_path / "year.xlsx", data=tmp_path / "ledger.csv", table=tables)
+    assert said in words(load_workbook(done.path, data_only=True)["Summary"])
+
+
 def test_a_variance_that_rounds_to_nothing_is_none(june):
     variance = ebitda_in(LEDGER, "2026-06") - ebitda_in(BUDGET, "2026-06")
     assert -500 < variance < 0  # The pages are in whole thousands.

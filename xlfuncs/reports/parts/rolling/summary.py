@@ -59,7 +59,10 @@ def word(tab: Workings) -> None:
     ahead = f'IF(ABS(N(ChanceOfBudget)-50%)<TooClose,"The budget could go either way",{likely})'
     closed = 'IF(EBITDA>=N(EBITDABudget),"We made the budget","We missed the budget")'
     tab.step("BudgetAnswer", "Will we make the budget?", f"=IF(MonthsLeft=0,{closed},{ahead})")
-    gap = '=IF(GapText="0","level with it","which is "&GapText&IF(EBITDA>N(EBITDABudget)," over"," short"))'
+    # A lopsided year can be over the budget on average and yet likely to miss it, or the reverse.
+    over = '" over"&IF(N(ChanceOfBudget)<=50%-TooClose," only because of a possible windfall","")'
+    short = '" short"&IF(N(ChanceOfBudget)>=50%+TooClose," only because of a possible setback","")'
+    gap = f'=IF(GapText="0","level with it","which is "&GapText&IF(EBITDA>N(EBITDABudget),{over},{short}))'
     # A line may break after a minus sign, which would then read as a profit.
     result = '=IF(EBITDA<0,"a loss of ","")&IF(MonthsLeft=0,"","about ")&SUBSTITUTE(EBITDAText,"-","")'
     tab.step("ResultWords", "The year's result", result)
