@@ -32,8 +32,8 @@ def _sample(random: np.random.Generator, rows: int, rho: float) -> list[float]:
     x = random.normal(size=(length, 2)) + np.outer(np.arange(length), [10 / rows, 0])
     y = 50 + x @ EFFECTS + lfilter([1], [1, -rho], random.normal(size=WARM_UP + length))[WARM_UP:]
     ours = fit(y[:rows], ["Trending", "Independent"], x[:rows])
-    figures = [float(ours.runs is not None)]
-    for each in replace(ours, runs=None), ours:
+    figures = [float(ours.autocorrelation is not None)]
+    for each in replace(ours, autocorrelation=None), ours:
         effects, forecasts = each.effects(LEVEL), each.forecasts(x[rows:], LEVEL)
         held = (forecasts.low < y[rows:]) & (y[rows:] < forecasts.high)
         figures += [*((effects.low < EFFECTS) & (effects.high > EFFECTS)), held[0], held.mean(), held[-1]]

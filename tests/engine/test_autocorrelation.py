@@ -81,18 +81,18 @@ def test_rows_out_of_time_order_seldom_show_runs(order, intercept):
         x = random.normal(size=(60, 2))
         y = 5 + x @ [2, -1] + lfilter([1], [1, -0.8], random.normal(size=60))
         rows = random.permutation(60) if order == "shuffled" else np.argsort(-y)
-        seen.append(fit(y[rows], NAMES, x[rows], intercept).runs is not None)
+        seen.append(fit(y[rows], NAMES, x[rows], intercept).autocorrelation is not None)
     assert np.mean(seen) < 0.2
 
 
 def test_revenue_that_rises_every_month_still_shows_its_runs():
     month = np.arange(36.0)
-    assert fit(100 * 1.03**month, ["Month"], month[:, None]).runs is not None
+    assert fit(100 * 1.03**month, ["Month"], month[:, None]).autocorrelation is not None
 
 
 def test_newest_first_gives_the_same_effects_and_an_origin_is_certain():
     y, x = months(3, 36, 0.8)
     line = fit(y, NAMES, x, intercept=False)
     assert np.array(fit(y[::-1], NAMES, x[::-1], False).effects(0.9)) == pytest.approx(np.array(line.effects(0.9)))
-    assert line.effects(0.9).high[0] > replace(line, runs=None).effects(0.9).high[0]
+    assert line.effects(0.9).high[0] > replace(line, autocorrelation=None).effects(0.9).high[0]
     assert np.ravel(line.intercept(0.9)) == pytest.approx([0, 0, 0])

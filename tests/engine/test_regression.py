@@ -26,12 +26,12 @@ def test_effects_and_forecasts_agree_with_statsmodels(seed, intercept):
     level = [0.5, 0.9, 0.999][seed % 3]
     design, new_design = (np.c_[each, np.ones((len(each), int(intercept)))] for each in (x, new))
     theirs, ours = sm.OLS(y, design).fit(), fit(y, names, x, intercept)
-    if ours.runs is not None:
+    if ours.autocorrelation is not None:
         # One set of independent errors in ten looks like runs. It must be one whose neighbours do go together.
         errors = np.c_[y, np.random.default_rng(0).normal(size=(len(y), 5000))]
         statistics = sm.stats.durbin_watson(sm.OLS(errors, sm.add_constant(x)).fit().resid)
         assert np.mean(statistics < statistics[0]) < 0.11
-        ours = replace(ours, runs=None)
+        ours = replace(ours, autocorrelation=None)
 
     effects = np.hstack([ours.effects(level), ours.intercept(level)])[:, : design.shape[1]]
     assert np.transpose(effects) == pytest.approx(np.c_[theirs.params, theirs.conf_int(1 - level)], rel=1e-8)

@@ -1,4 +1,4 @@
-"""The uncertainty of a least-squares fit whose errors come in runs, as those of monthly figures usually do.
+"""The uncertainty of a least-squares fit whose errors are autocorrelated, as those of monthly figures usually are.
 
 The errors are taken as AR(1): each is rho times the one before, plus an innovation. A few dozen rows say little about
 rho, so every value of it counts, by its posterior probability (Zellner and Tiao, 1964).
@@ -9,20 +9,20 @@ Throughout, `basis` is an orthonormal basis of the drivers and any intercept, wi
 from dataclasses import dataclass
 
 import numpy as np
-import scipy  # It loads scipy.linalg on first use, which a fit with no runs never needs.
+import scipy  # It loads scipy.linalg on first use, which a fit with independent errors never needs.
 from scipy.special import betainc
 
 from xlfuncs.engine.checks import Array
 
 HORIZON = 12
-"""A case has no date, so its range is for a period taken at random from this many after the last row."""
+"""A new row has no date, so its range is for a period taken at random from this many after the last row."""
 
 _SIGNIFICANCE = 0.1
-"""Looser than the usual 5%, since runs that are missed cost more than a range that is widened for nothing."""
+"""Looser than the usual 5%, since missing autocorrelation costs more than widening a range for nothing."""
 _LEAST_DOF = 4
 """With fewer rows to spare, the pattern of the residuals is set by the drivers more than by the errors."""
 _SPANNED = 1e-7
-"""What a basis leaves of a column of size 1 is rounding, if it is under this."""
+"""A column of size 1 lies in the span of a basis if its residuals are under this."""
 _RHOS = np.sin(np.linspace(0, np.arcsin(0.995), 100))
 """Even steps in the arcsine, on which scale the data tell every rho equally well. The prior is uniform in rho."""
 _NEGLIGIBLE = 1e-3
@@ -30,7 +30,7 @@ _NEGLIGIBLE = 1e-3
 
 
 def durbin_watson_p(basis: Array, residuals: Array) -> float:
-    """Return the chance that independent errors would leave residuals with runs as strong as these.
+    """Return the chance that independent errors would leave residuals as autocorrelated as these.
 
     The statistic is referred to the beta distribution that has its exact mean and variance (Durbin and Watson, 1971).
     """
@@ -46,9 +46,9 @@ def durbin_watson_p(basis: Array, residuals: Array) -> float:
     return float(betainc(mean * size, (1 - mean) * size, statistic / 4))
 
 
-def has_runs(basis: Array, y: Array, residuals: Array) -> bool:
-    """Tell whether neighbouring rows miss alike, beyond chance. The residuals are scaled to a size of about 1."""
-    # With no intercept, the residuals may share a mean. That makes neighbours alike in any order, so it is no run.
+def is_autocorrelated(basis: Array, y: Array, residuals: Array) -> bool:
+    """Test for positive autocorrelation. The residuals are scaled to a size of about 1."""
+    # With no intercept, the residuals may share a mean. It makes neighbours alike in any order, so it is removed.
     constant = 1 - basis @ basis.sum(axis=0)
     if np.abs(constant).max() > _SPANNED:
         constant /= np.linalg.norm(constant)
@@ -60,14 +60,14 @@ def has_runs(basis: Array, y: Array, residuals: Array) -> bool:
     steps = np.diff(y)
     if steps.min() < 0 < steps.max() or not steps.any():
         return True
-    # Sorting independent rows by the outcome makes runs too, but leaves none in the drivers given the outcome.
+    # Sorting independent rows by the outcome also makes neighbours alike, but not once the outcome is regressed out.
     reverse = np.linalg.qr(np.column_stack([np.ones(len(y)), y])).Q
     return durbin_watson_p(reverse, residuals - reverse @ (reverse.T @ residuals)) <= _SIGNIFICANCE
 
 
 @dataclass(frozen=True)
-class Runs:
-    """What each likely value of rho implies. The first axis of every array is rho."""
+class Autocorrelation:
+    """The errors' covariances under each likely value of rho. The first axis of every array is rho."""
 
     probabilities: Array
     covariances: Array
@@ -79,7 +79,7 @@ class Runs:
     dof: int
 
     @classmethod
-    def of(cls, basis: Array, residuals: Array) -> "Runs":
+    def of(cls, basis: Array, residuals: Array) -> "Autocorrelation":
         """Learn rho from residuals. Variances come in the square of their units."""
         probabilities, innovation_variances = _posterior(basis, residuals)
         kept = probabilities > _NEGLIGIBLE * probabilities.max()
@@ -102,7 +102,7 @@ class Runs:
         """Return the scale and the degrees of freedom of a Student t for the error of each weighted sum of coordinates.
 
         `weights` has the axes sum, direction. With `new_row`, the sum is a forecast, and the row's own error counts.
-        Doubt about rho lowers the degrees of freedom, as in Satterthwaite (1946), here by the moments of the logarithm.
+        Uncertainty in rho lowers the degrees of freedom, as in Satterthwaite (1946), by the moments of the logarithm.
         """
         variances = np.array([((weights @ covariance) * weights).sum(axis=1) for covariance in self.covariances])
         if new_row:

@@ -1,4 +1,4 @@
-"""Least squares, with intervals that allow for runs. The drivers may be of any size, from rates to billions."""
+"""Least squares, with intervals that allow for autocorrelation. Drivers may be of any size, from rates to billions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from xlfuncs.engine.autocorrelation import Runs, has_runs
+from xlfuncs.engine.autocorrelation import Autocorrelation, is_autocorrelated
 from xlfuncs.engine.checks import Array, refuse
 
 MOST_DRIVERS = 200
@@ -64,8 +64,8 @@ class Fit:
     """The residual standard error."""
     dof: int
     """The residual degrees of freedom: the rows less the effects."""
-    runs: Runs | None
-    """How the errors go together, in units of the noise. None if they show no sign of it."""
+    autocorrelation: Autocorrelation | None
+    """The AR(1) model of the errors, in units of the noise. None if they show no autocorrelation."""
 
     def effects(self, level: float) -> Estimates:
         """Return what one more unit of each driver adds."""
@@ -95,10 +95,10 @@ class Fit:
 
     def _with_intervals(self, value: Array, weights: Array, level: float, new_row: bool) -> Estimates:
         """Return values with Student-t intervals."""
-        if self.runs is None:
+        if self.autocorrelation is None:
             spread, dof = np.sqrt(new_row + np.square(weights).sum(axis=1)), np.asarray(self.dof, float)
         else:
-            spread, dof = self.runs.standard_errors(weights, new_row)
+            spread, dof = self.autocorrelation.standard_errors(weights, new_row)
         margin = -stdtrit(dof, (1 - level) / 2) * self.noise * spread
         return Estimates(value, value - margin, value + margin)
 
@@ -118,12 +118,12 @@ def fit(y: Array, names: Sequence[str], columns: Array, intercept: bool = True) 
     dof = len(y) - len(names) - intercept
     noise = unexplained / np.sqrt(dof) if dof else np.nan
     slopes = np.linalg.solve(triangle, explained)
-    runs = None
+    autocorrelation = None
     if noise > _EXACT_FIT * np.abs(y).max():
         basis = np.pad(basis, ((0, 0), (0, int(intercept))), constant_values=len(y) ** -0.5)
-        if has_runs(basis, y / noise, residuals / noise):
-            runs = Runs.of(basis, residuals / noise)
-    return Fit(scaling, baseline, intercept / len(y), slopes, np.linalg.inv(triangle), noise, dof, runs)
+        if is_autocorrelated(basis, y / noise, residuals / noise):
+            autocorrelation = Autocorrelation.of(basis, residuals / noise)
+    return Fit(scaling, baseline, intercept / len(y), slopes, np.linalg.inv(triangle), noise, dof, autocorrelation)
 
 
 def refuse_collinear(names: Sequence[str], columns: Array, intercept: bool = True) -> None:
