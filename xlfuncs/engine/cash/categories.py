@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from xlfuncs.cells.dates import DAY_ZERO
 from xlfuncs.engine.cash import rare_payments, recurring
-from xlfuncs.engine.cash.rare_payments import APART, Parts
+from xlfuncs.engine.cash.rare_payments import RARE_GAP, Parts
 from xlfuncs.engine.cash.recurring import Outlook, by_week
 from xlfuncs.engine.cash.schedules import SLACK, YEAR, Payments, Schedule, Window, off_cycle, schedule_from, schedule_of
 from xlfuncs.engine.checks import Array, Mask, refuse
+from xlfuncs.engine.forecasting.calendar.calendars import format_date
 
 _LUMPY = 10.5
-"""A category is paid in lumps if they are nearer to two weeks apart than to one, in days."""
+"""A category is paid in lumps if they are more days apart than this: nearer to two weeks than to one."""
 _MATERIAL = 0.01
-"""A payment that was seen once is asked about if it is this share of a quarter's movements. Less is taken as yearly."""
+"""A payment that was seen once is queried if it is this share of a quarter's movements. Less is taken as yearly."""
 _MOST_NAMED = 8
 _SAME_DAY, _SAME_AMOUNT = 7, 0.25
 """A known payment may be a scheduled one under another name if it is within a week, and a quarter of its amount."""
@@ -23,14 +23,14 @@ def forecast(past: dict[str, Payments], known: dict[str, Payments], window: Wind
     """Return the flows that the history adds to the known ones. Both are by category. Axes: week, draw."""
     moved = sum(np.abs(each.totals).sum() for each in past.values())
     material = _MATERIAL * moved * YEAR / 4 / max(window.last - window.first, YEAR / 4)
-    elsewhere = {name: each for name, each in known.items() if name not in past}
-    flows, doubts = np.zeros((window.weeks, draws)), []
+    without_history = {name: each for name, each in known.items() if name not in past}
+    flows, seen_once = np.zeros((window.weeks, draws)), []
     for name, payments in past.items():
         planned = known.get(name, _NONE)
         message = 'known has only receipts for "{}", and history only payments. Make payments negative in both.'
         refuse(len(planned.days) > 0 and (planned.totals > 0).all() and (payments.totals < 0).all(), message, name)
         parts = rare_payments.split(payments, window)
-        of_routine, of_rare = _shared_out(planned, parts)
+        of_routine, of_rare = _allocate_known(planned, parts)
         outlooks = [
             (recurring.forecast(series, window, draws), own)
             for series, own in [(parts.routine, of_routine), (parts.irregular, _NONE)]
@@ -39,23 +39,23 @@ def forecast(past: dict[str, Payments], known: dict[str, Payments], window: Wind
         for series, own in zip(parts.rare, of_rare, strict=True):
             (day, *again), amount = series.days, series.totals[0]
             if not again and not len(own.days) and abs(amount) >= material and _may_be_due(day, window):
-                doubts.append(f'"{name}" ({amount:,.0f} on {_written(day)})')
+                seen_once.append(f'"{name}" ({amount:,.0f} on {format_date(day)})')
             else:
                 outlooks.append((recurring.scheduled(series.totals, _schedule(series), window, draws), own))
         for outlook, own in outlooks:
             flows += _beyond_known(outlook, own, window)
-            if outlook.cycle > APART and not len(own.days):
-                _refuse_other_names(name, outlook, elsewhere, window)
+            if outlook.cycle > RARE_GAP and not len(own.days):
+                _refuse_other_names(name, outlook, without_history, window)
     message = (
         "history has a payment that was seen only once, and may be due again: {}. If it recurs, put its coming "
         "payments in known, under the same category. If it was a one-off, take it out of history."
     )
-    more = f" and {len(doubts) - _MOST_NAMED} more" * (len(doubts) > _MOST_NAMED)
-    refuse(bool(doubts), message, ", ".join(doubts[:_MOST_NAMED]) + more)
+    more = f" and {len(seen_once) - _MOST_NAMED} more" * (len(seen_once) > _MOST_NAMED)
+    refuse(bool(seen_once), message, ", ".join(seen_once[:_MOST_NAMED]) + more)
     return flows
 
 
-def _shared_out(known: Payments, parts: Parts) -> tuple[Payments, list[Payments]]:
+def _allocate_known(known: Payments, parts: Parts) -> tuple[Payments, list[Payments]]:
     """Return the known payments that belong to a category's routine, and those of each of its rare series.
 
     A known payment goes to the rare series whose day is nearest. Beside a routine, its size tells whether it is that
@@ -71,7 +71,7 @@ def _shared_out(known: Payments, parts: Parts) -> tuple[Payments, list[Payments]
     if len(parts.routine.days):
         usual, size = np.median(parts.routine.totals), sizes[nearest]
         as_routine, as_rare, as_both = (np.abs(known.totals - each) for each in (usual, size, usual + size))
-        is_rare = (distances.min(axis=1) <= APART) & (np.minimum(as_rare, as_both) < as_routine)
+        is_rare = (distances.min(axis=1) <= RARE_GAP) & (np.minimum(as_rare, as_both) < as_routine)
         routine = Payments(known.days, known.totals - size * is_rare).only(~is_rare | (as_both < as_rare))
     return routine, [known.only(is_rare & (nearest == place)) for place in range(len(parts.rare))]
 
@@ -119,8 +119,4 @@ def _refuse_other_names(name: str, outlook: Outlook, known: dict[str, Payments],
     for day, amount in zip(window.as_of + 1 + outlook.days, np.median(outlook.amounts, axis=1), strict=True):
         for other, (days, totals) in known.items():
             alike = (np.abs(days - day) <= _SAME_DAY) & (np.abs(totals - amount) <= _SAME_AMOUNT * abs(amount))
-            refuse(bool(alike.any()), message, other, _written(days[alike.argmax()]), name)
-
-
-def _written(day: float) -> str:
-    return str(np.datetime64(DAY_ZERO, "D") + int(day))
+            refuse(bool(alike.any()), message, other, format_date(days[alike.argmax()]), name)

@@ -10,10 +10,10 @@ from xlfuncs.engine.checks import Array, Mask
 
 _MOST_A_YEAR = 4
 """Payments are rare if they come no more often than quarterly."""
-APART = 45
+RARE_GAP = 45
 """Rare payments are more days apart than monthly ones ever are."""
 _FEWEST_ROUTINE = 4
-"""So many payments, in step, show a routine that others can stand out from."""
+"""The fewest payments on one cycle that count as a routine."""
 _NEIGHBOURS = 2
 """A payment is compared with so many on each side, so that growth or a season does not make it stand out."""
 _FAR_OUT = 7
@@ -36,9 +36,9 @@ class Parts(NamedTuple):
 
 def split(payments: Payments, window: Window) -> Parts:
     """Return a category's routine payments, and its rare ones."""
-    most = _MOST_A_YEAR * (window.last - window.first) / YEAR + 1
-    payments = _instalments_joined(payments.only(payments.totals != 0), most)
-    is_routine = _routine(payments, window, most)
+    most_rare = _MOST_A_YEAR * (window.last - window.first) / YEAR + 1
+    payments = _instalments_joined(payments.only(payments.totals != 0), most_rare)
+    is_routine = _routine(payments, window, most_rare)
     routine, others = payments.only(is_routine), payments.only(~is_routine)
     excess = _excess(routine)
     rare = Payments.by_day(
@@ -50,21 +50,21 @@ def split(payments: Payments, window: Window) -> Parts:
     return Parts(routine, [], others) if is_routine.any() else Parts(others, [], nothing)
 
 
-def _instalments_joined(payments: Payments, most: float) -> Payments:
+def _instalments_joined(payments: Payments, most_rare: float) -> Payments:
     """Take a rare bill that was paid over a few days as one payment."""
     starts = np.diff(payments.days, prepend=-np.inf) > GRACE
     days = payments.days[starts][starts.cumsum() - 1]
-    is_rare = starts.sum() <= most and (payments.days - days <= GRACE).all()
+    is_rare = starts.sum() <= most_rare and (payments.days - days <= GRACE).all()
     return Payments.by_day(days, payments.totals) if is_rare else payments
 
 
 def _keeps_schedule(payments: Payments, window: Window) -> bool:
-    """Two payments that then stopped are no schedule: they may be a yearly bill in two parts."""
+    """Tell whether payments keep a schedule. Two that then stopped do not: they may be a yearly bill in two parts."""
     schedule = schedule_of(payments)
     return schedule is not None and (len(payments.days) > 2 or not schedule.has_ended(window))
 
 
-def _routine(payments: Payments, window: Window, most: float) -> Mask:
+def _routine(payments: Payments, window: Window, most_rare: float) -> Mask:
     """Return which payments are routine: all, those that are monthly or quarterly among a few others, or none."""
     days = payments.days
     if _keeps_schedule(payments, window):
@@ -74,13 +74,13 @@ def _routine(payments: Payments, window: Window, most: float) -> Mask:
             in_step = off_cycle(days, anchor, cycle) <= GRACE
             others = np.count_nonzero(~in_step)
             if (
-                others <= most
+                others <= most_rare
                 and in_step.sum() >= max(_FEWEST_ROUTINE, 2 * others)
                 and schedule_of(payments.only(in_step))
             ):
                 return in_step
-    has_just_begun = len(days) > 1 and window.last - days[0] < APART
-    return np.full(len(days), len(days) > most or has_just_begun)
+    has_just_begun = len(days) > 1 and window.last - days[0] < RARE_GAP
+    return np.full(len(days), len(days) > most_rare or has_just_begun)
 
 
 def _excess(routine: Payments) -> Array:
@@ -93,7 +93,7 @@ def _excess(routine: Payments) -> Array:
     fence = max(_FAR_OUT * np.median(np.abs(logs - np.median(logs))), np.log(_LEAST_RATIO))
     outsized = logs - np.log(np.median(np.abs(around), axis=1)) > fence
     gaps = np.diff(days[outsized], prepend=-np.inf, append=np.inf)
-    outsized[outsized.copy()] = np.minimum(gaps[:-1], gaps[1:]) > APART
+    outsized[outsized.copy()] = np.minimum(gaps[:-1], gaps[1:]) > RARE_GAP
     # The latest may be a new level, unless one like it came a whole number of quarters before.
     outsized[-1] &= (off_cycle(days[:-1][outsized[:-1]], days[-1], 3 * MONTH) <= SLACK).any()
     return np.where(outsized, totals - np.median(around, axis=1), 0.0)

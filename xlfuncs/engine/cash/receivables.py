@@ -62,16 +62,16 @@ class Habits:
 
     def __init__(self, ledger: Invoices, as_of: float, half_life: float = HALF_LIFE) -> None:
         self.ledger, self.as_of = ledger, as_of
-        self._counts = ledger.amount > 0  # A credit note says nothing of how soon a customer pays.
+        self._is_sale = ledger.amount > 0  # A credit note says nothing of how soon a customer pays.
         message = "invoices has none that was paid by as_of. Add the past year's paid invoices, to learn from."
-        refuse(not (self._counts & ~ledger.is_open).any(), message)
-        self._recency = self._counts * 0.5 ** np.clip((as_of - ledger.due) / half_life, -1, _MOST_HALVINGS)
+        refuse(not (self._is_sale & ~ledger.is_open).any(), message)
+        self._recency = self._is_sale * 0.5 ** np.clip((as_of - ledger.due) / half_life, -1, _MOST_HALVINGS)
         self._entry = _place(ledger.raised - ledger.due)
         self._exit = _place(np.clip(ledger.paid, ledger.raised, as_of) - ledger.due)
         order = np.argsort(ledger.customer, kind="stable")
         self._rows = np.split(order, np.flatnonzero(np.diff(ledger.customer[order])) + 1)
         paid, at_risk = self._recent_tally(order)
-        self._all_paid, self._all_at_risk = paid / self._counts.sum(), (at_risk + _NEVER_PAID) / self._counts.sum()
+        self._all_paid, self._all_at_risk = paid / self._is_sale.sum(), (at_risk + _NEVER_PAID) / self._is_sale.sum()
         self.prior_size = self._likeliest_prior_size()
         self.correlation = self._common_correlation()
 
@@ -89,19 +89,19 @@ class Habits:
         The weights move only the share that is paid. If they shrank the counts too, a small ledger would lose what
         it knows of long waits, which only its old invoices have had.
         """
-        at_risk = self._tally(rows, self._counts)[1]
+        at_risk = self._tally(rows, self._is_sale)[1]
         paid, weight = self._tally(rows, self._recency)
         return at_risk * paid / np.where(paid > 0, np.maximum(weight, paid), 1), at_risk
 
     def _likeliest_prior_size(self) -> float:
         """Maximize the beta-binomial likelihood of the customers' counts. Weeks are used, since days are too sparse."""
-        paid, at_risk = self._tally(np.arange(len(self._counts)), self._counts, 7)
+        paid, at_risk = self._tally(np.arange(len(self._is_sale)), self._is_sale, 7)
         weeks = paid > 0
-        sizes = _PRIOR_SIZES[:, None] / self._counts.sum()
+        sizes = _PRIOR_SIZES[:, None] / self._is_sale.sum()
         alpha, beta = sizes * paid[weeks], sizes * (at_risk - paid + _NEVER_PAID)[weeks]
         likelihood = -len(self._rows) * special.betaln(alpha, beta).sum(axis=1)
         for rows in self._rows:
-            paid, at_risk = self._tally(rows, self._counts, 7)
+            paid, at_risk = self._tally(rows, self._is_sale, 7)
             likelihood += special.betaln(alpha + paid[weeks], beta + (at_risk - paid)[weeks]).sum(axis=1)
         return float(_PRIOR_SIZES[likelihood.argmax()])
 
@@ -117,14 +117,14 @@ class Habits:
 
         An open invoice takes the mean score of the waits that are longer than its own.
         """
-        scores = np.zeros(len(self._counts))
+        scores = np.zeros(len(self._is_sale))
         is_open = self.ledger.is_open
         for rows in self._rows:
             logs = np.append(0, np.log1p(-self._hazard(rows)).cumsum())
             before, after = (np.exp(logs[self._exit[rows] + day] - logs[self._entry[rows]]) for day in (0, 1))
             longer = np.exp(-(special.ndtri(after) ** 2) / 2) / np.sqrt(2 * np.pi) / after
             scores[rows] = np.where(is_open[rows], longer, -special.ndtri((before + after) / 2))
-        counted = self._counts & np.isfinite(scores)
+        counted = self._is_sale & np.isfinite(scores)
         scores, months = scores[counted], ((self.as_of - self.ledger.raised[counted]) // _MONTH).astype(int)
         sizes = np.bincount(months)
         products = np.square(np.bincount(months, scores)).sum() - np.square(scores).sum()
@@ -149,18 +149,18 @@ class Habits:
                 yield block, len(record), 1 - np.cumprod(1 - hazard[ahead], axis=1)
 
     def _open_curves(self, days: int) -> Iterator[tuple[Days, int, Array]]:
-        return self._curves(self.ledger.is_open, np.full(len(self._counts), self.as_of + 1), days)
+        return self._curves(self.ledger.is_open, np.full(len(self._is_sale), self.as_of + 1), days)
 
     def chances(self, days: int) -> Array:
         """Return each invoice's chance of being paid in the coming days. It is 0 for one that is paid already."""
-        chances = np.zeros(len(self._counts))
+        chances = np.zeros(len(self._is_sale))
         for rows, _, curves in self._open_curves(days):
             chances[rows] = curves[:, -1]
         return chances
 
     def lags(self, chosen: Mask, days: int) -> Array:
         """Return the share of new invoices' value that is paid by each day of their age, if they are like `chosen`."""
-        chosen = chosen & self._counts
+        chosen = chosen & self._is_sale
         paid = np.zeros(days)
         for rows, _, curves in self._curves(chosen, self.ledger.raised, days):
             paid += self.ledger.amount[rows] @ curves

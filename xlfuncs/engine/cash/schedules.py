@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlfuncs.cells.dates import DAY_ZERO
 from xlfuncs.engine.checks import Array, Mask
+from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_of, month_start
 
 MONTH = 365.25 / 12
 YEAR = 12 * MONTH
@@ -16,10 +16,9 @@ GRACE = 5
 _STEPS = 1, 3, 12
 """The months between payments that are a schedule whatever the amounts."""
 _STEPS_IF_ALIKE = 2, 4, 6
-"""These are one only if the amounts are alike, since different yearly bills may happen to fall so."""
+"""These count as a schedule only if the amounts are alike, since different yearly bills may happen to fall so."""
 _ALIKE = 2
 """Amounts are alike if none is more than this many times another."""
-_DAY_ZERO = np.datetime64(DAY_ZERO, "D")
 
 
 class Window(NamedTuple):
@@ -51,7 +50,8 @@ class Schedule(NamedTuple):
     """Payments that are `step` months apart."""
 
     step: int
-    last_month: np.datetime64
+    last_month: Ints
+    """The month of the latest payment, as `month_of` counts it."""
     usual_day: float
     """Counted from the month's first day. It is negative for payments that often slip to the month before."""
 
@@ -61,7 +61,7 @@ class Schedule(NamedTuple):
 
     def has_ended(self, window: Window) -> bool:
         """Tell whether two payments have been missed, or a yearly one by more than a month."""
-        waited = window.last - (_first_days(self.last_month) + self.usual_day)
+        waited = window.last - (month_start(self.last_month) + self.usual_day)
         return bool(waited > min(2 * self.cycle, YEAR + MONTH) + GRACE)
 
     def coming(self, window: Window) -> tuple[Array, Mask]:
@@ -69,9 +69,9 @@ class Schedule(NamedTuple):
 
         A late one is due at once. A rare payment may be later than a monthly one, if the table shows it to be unpaid.
         """
-        count = int((window.as_of + 7 * window.weeks - _first_days(self.last_month) + SLACK) / self.cycle) + 1
+        count = int((window.as_of + 7 * window.weeks - month_start(self.last_month) + SLACK) / self.cycle) + 1
         months = self.last_month + self.step * np.arange(1, count + 1)
-        days = np.minimum(_first_days(months) + self.usual_day, _first_days(months + 1) - 1)
+        days = np.minimum(month_start(months) + self.usual_day, month_start(months + 1) - 1)
         ahead = days - window.as_of - 1
         grace = np.where((self.step > 1) & (days <= window.last), SLACK, GRACE)
         return np.maximum(ahead, 0), (ahead >= -grace) & (ahead < 7 * window.weeks) & (not self.has_ended(window))
@@ -81,8 +81,8 @@ def schedule_of(payments: Payments) -> Schedule | None:
     """Return the schedule that all the payments keep, if there is one."""
     found = None
     for shift in 0, SLACK:  # With months that start in the middle, the 31st and the 1st belong together.
-        months = _months(payments.days + shift)
-        steps, offsets = np.diff(months).astype(int), payments.days - _first_days(months)
+        months = month_of(payments.days.astype(np.int64) + shift)
+        steps, offsets = np.diff(months), payments.days - month_start(months)
         if not len(steps) or (steps != steps[0]).any():
             continue
         sizes = np.abs(payments.totals)
@@ -97,18 +97,10 @@ def schedule_of(payments: Payments) -> Schedule | None:
 
 def schedule_from(day: float, step: int) -> Schedule:
     """Return the schedule that carries on from one payment."""
-    month = _months(np.array([day]))[0]
-    return Schedule(step, month, float(day - _first_days(month)))
+    month = month_of(np.array(day, np.int64))
+    return Schedule(step, month, float(day - month_start(month)))
 
 
 def off_cycle(days: Array, anchor: float | Array, cycle: float | Array) -> Array:
     """Return how far days are from the nearest one that is a whole number of cycles from `anchor`."""
     return np.asarray(np.abs((days - anchor + cycle / 2) % cycle - cycle / 2))
-
-
-def _months(days: Array) -> np.ndarray:
-    return np.asarray((_DAY_ZERO + days.astype(int)).astype("datetime64[M]"))
-
-
-def _first_days(months: np.ndarray | np.datetime64) -> Array:
-    return np.asarray((months.astype("datetime64[D]") - _DAY_ZERO).astype(float))
