@@ -1,4 +1,4 @@
-"""Tell a history that is heading for zero, and let a model's paths go on through it."""
+"""Detect a history that is heading for zero, and let a model's paths go on through it."""
 
 from typing import NamedTuple
 

@@ -185,8 +185,8 @@ def paths(history: History, model: str, horizon: int, draws: int = DRAWS) -> Arr
     else:
         futures = fit(history, model).paths(horizon, draws, history.next_period)
     if history.units.shape[1] > 1:
-        for swings, share in units.unseen_swings(history.units, futures[0].std()):
-            own = fit(History(swings[:, None], history.season), "auto").paths(horizon, draws, history.next_period)
+        for noise, share in units.young_units_noise(history.units, futures[0].std()):
+            own = fit(History(noise[:, None], history.season), "auto").paths(horizon, draws, history.next_period)
             futures = futures + share * (own - own.mean(axis=1, keepdims=True))
     return np.maximum(futures, history.least)
 
@@ -205,16 +205,3 @@ def band(history: History, model: str, horizon: int, level: float) -> Band:
     below = np.minimum(places.astype(int), DRAWS - 2)
     lower = ordered[:, below]
     return Band(*(lower + (places - below) * (ordered[:, below + 1] - lower)).T)
-
-
-def share_any_below(futures: Array, limits: Array, periods: int) -> float:
-    """Return the share of paths in which a total of `periods` periods is below its limit. Axes: path, period."""
-    length = futures.shape[1]
-    message = "paths has {} periods, which do not divide into tests of {}. Use a horizon that is a multiple of periods."
-    refuse(length % periods != 0, message, length, periods)
-    tests = length // periods
-    message = "limits has {} values for {} tests. Give one limit, or one for each test."
-    refuse(len(limits) not in (1, tests), message, len(limits), tests)
-    totals = futures.reshape(len(futures), tests, periods)
-    # A total that equals its limit but for rounding, as 0.1 + 0.7 does 0.8, meets it.
-    return float((totals.sum(axis=2) < limits - 1e-14 * np.abs(totals).sum(axis=2)).any(axis=1).mean())

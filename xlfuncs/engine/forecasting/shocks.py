@@ -9,8 +9,8 @@ undated history are about unrelated. No rule can serve both cases, since an unda
 dated ones that end anywhere.
 
 Lines of a business often share their slow swings more than their monthly noise. So the periods after the first use a
-second product, of smoothed errors. These two serve every period and purpose: each deals one out to the paths in its own
-fixed order, which makes them independent of each other and keeps the correlation between histories.
+second product, of smoothed errors. Every period and purpose reuses one of these two, in a fixed signed permutation of
+its own. That makes the periods independent of each other and keeps the correlation between histories.
 """
 
 from collections.abc import Sequence
@@ -93,13 +93,13 @@ class Shocks:
 
     def of_pairs(self, name: str, rows: int) -> Array:
         """Return standard normals that hold for a whole path, for the first of each pair. Axes: row, pair."""
-        return self._first.take(_deals(name, 0, rows, self.pairs))
+        return self._first.take(_permutations(name, 0, rows, self.pairs))
 
     def ahead_of_pairs(self, horizon: int, name: str = "ahead") -> Array:
         """Return a standard normal for each period ahead, for the first path of each pair. Axes: period, pair."""
-        deals = _deals(name, self.next_period, horizon, self.pairs)
-        normals = self._later.take(deals) if horizon > 1 else np.empty(deals.shape)
-        normals[0] = self._first.take(deals[0])
+        orders = _permutations(name, self.next_period, horizon, self.pairs)
+        normals = self._later.take(orders) if horizon > 1 else np.empty(orders.shape)
+        normals[0] = self._first.take(orders[0])
         return normals
 
     def normal(self, name: str, rows: int) -> Array:
@@ -115,7 +115,7 @@ class Shocks:
 
         Histories that move together get like ranks, and so do those that move in opposite ways.
         """
-        return self._ranks[_deal(name, 0, self.pairs) % self.pairs]
+        return self._ranks[_permutation(name, 0, self.pairs) % self.pairs]
 
     def lowest_first(self) -> Indices:
         """Return the pairs in the order in which they take a model's variants, from the lowest forecast up."""
@@ -198,12 +198,13 @@ def _inverse_chi(dof: int, pairs: int) -> Array:
 
 
 @lru_cache(512)
-def _deal(name: str, row: int, pairs: int) -> Indices:
+def _permutation(name: str, row: int, pairs: int) -> Indices:
     """Return which product each pair takes. Adding `pairs` stands for its negative."""
     key = f"{name} {row}"
     return streams.permutation(key, pairs) + pairs * (streams.uniform(key, pairs) < 0.5)
 
 
-def _deals(name: str, first: int, rows: int, pairs: int) -> Indices:
-    """Return the deals of several rows. Axes: row, pair."""
-    return np.array([_deal(name, row, pairs) for row in range(first, first + rows)], np.intp).reshape(rows, pairs)
+def _permutations(name: str, first: int, rows: int, pairs: int) -> Indices:
+    """Return the signed permutations of several rows. Axes: row, pair."""
+    orders = [_permutation(name, row, pairs) for row in range(first, first + rows)]
+    return np.array(orders, np.intp).reshape(rows, pairs)

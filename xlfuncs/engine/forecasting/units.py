@@ -9,11 +9,11 @@ from xlfuncs.engine.checks import Array
 _OVERLAP = 12
 """How many of a new unit's first periods set its size beside the older units."""
 _SHORTEST_RECORD = 3
-"""Fewer values cannot tell a unit's swings from its growth."""
+"""Fewer values cannot tell a unit's noise from its growth."""
 _NOISE_MEMORY = 23
 """The periods over which old errors fade from a forecast's spread, as in the default model for months."""
 _MATERIAL = 0.7
-"""Independent swings of this share of a forecast's sd widen it by a fifth. Smaller ones are within its own error."""
+"""Independent noise of this share of a forecast's sd widens it by a fifth. Less is within its own error."""
 _ROUNDED_TOLERANCE, _EXACT_TOLERANCE = 1e-3, 1e-9
 """The share by which a total may miss its parts: if a near match can be no coincidence, and otherwise."""
 _TELLING_PERIODS, _TELLING_RANGE = 6, 0.01
@@ -40,7 +40,7 @@ def like_for_like(units: Array) -> Array:
     total = actual(units)
     if units.shape[1] == 1:
         return total
-    for start, older, newer in _arrivals(units):
+    for start, older, newer in _late_starts(units):
         both = np.flatnonzero(~np.isnan(older + newer))[:_OVERLAP]
         older, newer = older[both], newer[both]
         if not len(both):
@@ -52,24 +52,24 @@ def like_for_like(units: Array) -> Array:
     return total
 
 
-def unseen_swings(units: Array, spread: float) -> Iterator[tuple[Array, float]]:
-    """Yield each erratic young unit's own swings, and the share of them that a forecast of the total leaves out.
+def young_units_noise(units: Array, spread: float) -> Iterator[tuple[Array, float]]:
+    """Yield each erratic young unit's own noise, and the share of it that a forecast of the total leaves out.
 
-    The restated totals swing only as the older units did, so a model sees the young unit's swings in just part of
-    its errors. `spread` is the sd of that forecast's first period. Swings that are small beside it do not count.
+    The restated totals vary only as the older units did, so a model sees the young unit's noise in just part of
+    its errors. `spread` is the sd of that forecast's first period. Noise that is small beside it does not count.
     """
-    for _, older, newer in _arrivals(units):
+    for _, older, newer in _late_starts(units):
         both = ~np.isnan(older + newer)
         if both.sum() < _SHORTEST_RECORD:
             continue
         in_proportion = _one_sign(np.append(older[both], newer[both])) and older[both].all()
-        swings = newer - older * (newer[both].sum() / older[both].sum() if in_proportion else 0)
-        seen = np.expm1(-len(swings) / _NOISE_MEMORY) / np.expm1(-len(units) / _NOISE_MEMORY)
-        if np.diff(swings[both]).std(ddof=1) / np.sqrt(2) > _MATERIAL * spread:
-            yield swings, 1 - seen
+        noise = newer - older * (newer[both].sum() / older[both].sum() if in_proportion else 0)
+        seen = np.expm1(-len(noise) / _NOISE_MEMORY) / np.expm1(-len(units) / _NOISE_MEMORY)
+        if np.diff(noise[both]).std(ddof=1) / np.sqrt(2) > _MATERIAL * spread:
+            yield noise, 1 - seen
 
 
-def _arrivals(units: Array) -> Iterator[tuple[int, Array, Array]]:
+def _late_starts(units: Array) -> Iterator[tuple[int, Array, Array]]:
     """Yield each period in which units start late, and from then on the totals of the older units and of those."""
     present = ~np.isnan(units)
     starts = np.where(present.any(axis=0), present.argmax(axis=0), len(units))

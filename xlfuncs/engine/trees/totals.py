@@ -14,9 +14,9 @@ MOST_CARRIED = 4 * MOST_OUTCOMES
 """The most totals that are carried on to the next node or stage before they are grouped."""
 
 _MOST_SUMS = 120_000
-"""About how many sums of two totals are formed in adding up a crowd that cannot be exact. They take some 10 ms."""
-_CROWD = 30
-"""Stages are a crowd when their sum is as smooth as this many equal coin tosses, so that none of them shows in it."""
+"""About how many sums of two totals are formed where stages cannot be added up exactly. They take some 10 ms."""
+_SMOOTH_TOSSES = 30
+"""A sum of stages is smooth if it is as near normal as this many equal coin tosses, so that no stage stands out."""
 
 
 class Stages(NamedTuple):
@@ -69,14 +69,14 @@ def grouped(stages: Stages, most: int | NDArray[np.intp] = MOST_OUTCOMES) -> Sta
     counts, chance = np.diff(starts, append=len(totals)), np.add.reduceat(shares, starts)
     weights = shares / chance.repeat(counts)
     mean = np.add.reduceat(weights * totals, starts)
-    away = totals - mean.repeat(counts)
-    squares = weights * away * away
+    deviations = totals - mean.repeat(counts)
+    squares = weights * deviations * deviations
     variance = np.add.reduceat(squares, starts)
-    lean = np.add.reduceat(squares * away, starts) / np.where(variance > 0, 2 * variance, 1)
-    reach = np.sqrt(variance + lean * lean)
-    upper = np.clip(0.5 - lean / np.where(reach > 0, 2 * reach, 1), 0, 1)
+    shift = np.add.reduceat(squares * deviations, starts) / np.where(variance > 0, 2 * variance, 1)
+    half_gap = np.sqrt(variance + shift * shift)  # The two totals lie this far to either side of mean + shift.
+    upper = np.clip(0.5 - shift / np.where(half_gap > 0, 2 * half_gap, 1), 0, 1)
     # Axes: the band, then its lower and its upper total.
-    totals = np.stack([mean + lean - reach, mean + lean + reach], axis=1)
+    totals = np.stack([mean + shift - half_gap, mean + shift + half_gap], axis=1)
     shares = np.stack([chance * (1 - upper), chance * upper], axis=1)
     return merged(totals.ravel(), shares.ravel(), 2 * np.diff(starts.searchsorted(stages.starts), append=len(starts)))
 
@@ -106,14 +106,14 @@ def _bands(stages: Stages, most: int | NDArray[np.intp]) -> NDArray[np.intp]:
 def added_up(stages: Stages) -> Stages:
     """Return the sum of independent stages, as one.
 
-    Grouping a stage coarsely does no harm where many like it blur the sum. So the largest crowd of the smallest stages
-    is added up all at once. Each other stage, such as a large or a rare loss, is then added in full.
+    Grouping a stage coarsely does no harm where many like it smooth the sum. So as many of the smallest stages as have
+    a smooth sum are added up at once. Each other stage, such as a large or a rare loss, is then added in full.
     """
     variance, fourth = _moments(stages, 2), _moments(stages, 4)
     order = (fourth / np.where(variance > 0, variance, 1)).argsort(kind="stable")
     # The fourth moments over the variance squared are Lyapunov's ratio, which is 1 / n for n equal coin tosses.
-    is_crowd = variance[order].cumsum() ** 2 >= _CROWD * fourth[order].cumsum()
-    count = np.flatnonzero(is_crowd).max(initial=0) + 1
+    is_smooth = variance[order].cumsum() ** 2 >= _SMOOTH_TOSSES * fourth[order].cumsum()
+    count = np.flatnonzero(is_smooth).max(initial=0) + 1
     total, others = _added_in_pairs(stages.taken(order[:count])), grouped(stages.taken(order[count:]))
     for start, end in zip(others.starts.tolist(), others.sizes.cumsum().tolist(), strict=True):
         if len(total.totals) > MOST_CARRIED or len(total.totals) * (end - start) > _MOST_SUMS:
@@ -124,7 +124,7 @@ def added_up(stages: Stages) -> Stages:
 
 
 def _added_in_pairs(stages: Stages) -> Stages:
-    """Return the sum of a crowd. Each round adds every pair of neighbours, and so halves their number.
+    """Return the sum of many small stages. Each round adds every pair of neighbours, and so halves their number.
 
     A sum has at least one total, and one more for each of its stages' after their first. Nothing is grouped until that
     count shows that the sum cannot be exact.
@@ -136,17 +136,17 @@ def _added_in_pairs(stages: Stages) -> Stages:
         if (stages.sizes - 1).sum() >= MOST_OUTCOMES:
             stages = grouped(stages, _allowances(stages, _MOST_SUMS / rounds))
         (totals, shares, sizes), starts = stages, stages.starts
-        # Each total of a pair's first stage meets each of its second.
+        # Each total of a pair's first stage is added to each of its second.
         first = starts[::2].repeat(sizes[::2]) + _places(sizes[::2])
-        meetings = sizes[1::2].repeat(sizes[::2])
-        second = starts[1::2].repeat(sizes[::2]).repeat(meetings) + _places(meetings)
-        first = first.repeat(meetings)
+        partners = sizes[1::2].repeat(sizes[::2])
+        second = starts[1::2].repeat(sizes[::2]).repeat(partners) + _places(partners)
+        first = first.repeat(partners)
         stages = merged(totals[first] + totals[second], shares[first] * shares[second], sizes[::2] * sizes[1::2])
     return stages
 
 
 def _allowances(stages: Stages, sums: float) -> NDArray[np.intp]:
-    """Return how many totals each stage may keep. A pair's share of the sums is even, or that of its variance."""
+    """Return how many totals each stage may keep. Pairs share the sums by variance, or evenly if that is more."""
     variance = _moments(stages, 2).reshape(-1, 2).sum(axis=1)
     room = (sums * np.maximum(variance / (variance.sum() or 1), 1 / len(variance))).repeat(2)
     partners = stages.sizes.reshape(-1, 2)[:, ::-1].ravel()
@@ -156,8 +156,8 @@ def _allowances(stages: Stages, sums: float) -> NDArray[np.intp]:
 def _moments(stages: Stages, power: int) -> Array:
     """Return an even central moment of each stage, in units of the farthest total so that nothing overflows."""
     (totals, shares, sizes), starts = stages, stages.starts
-    away = abs(totals - np.add.reduceat(shares * totals, starts).repeat(sizes))
-    return np.add.reduceat(shares * (away / (away.max() or 1)) ** power, starts)
+    deviations = abs(totals - np.add.reduceat(shares * totals, starts).repeat(sizes))
+    return np.add.reduceat(shares * (deviations / (deviations.max() or 1)) ** power, starts)
 
 
 def _places(counts: NDArray[np.intp]) -> NDArray[np.intp]:

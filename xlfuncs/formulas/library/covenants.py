@@ -1,6 +1,6 @@
 """The formulas that test possible futures against a covenant."""
 
-from xlfuncs.engine.forecasting import models
+from xlfuncs.engine.forecasting.covenants import share_any_below
 from xlfuncs.formulas.arguments.cells import as_grid
 from xlfuncs.formulas.arguments.kinds import Cells, Matrix
 from xlfuncs.formulas.arguments.lists import Listed, read_list
@@ -28,7 +28,7 @@ def prob_any_below(paths: Matrix, limits: Cells, periods: int = 1) -> float:
     Keywords:
         covenant breach, interest cover, DSCR, minimum liquidity
     """
-    return models.share_any_below(paths, read_list(as_grid(limits), "limits", _LIMITS), periods)
+    return share_any_below(paths, read_list(as_grid(limits), "limits", _LIMITS), periods)
 
 
 @formula
@@ -49,4 +49,4 @@ def prob_any_above(paths: Matrix, limits: Cells, periods: int = 1) -> float:
     Keywords:
         covenant breach, leverage, net debt to EBITDA, gearing
     """
-    return models.share_any_below(-paths, -read_list(as_grid(limits), "limits", _LIMITS), periods)
+    return share_any_below(-paths, -read_list(as_grid(limits), "limits", _LIMITS), periods)

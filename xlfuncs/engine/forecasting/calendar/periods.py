@@ -21,7 +21,7 @@ _EARLIEST_DIGITS, _LATEST_DIGITS = 190_001, 22_991_231
 _MOST_WEEKS = 53
 """Numbers up to this that start again are weeks, months or quarters of unknown years."""
 _MONTHS_TO_RANK = 10
-"""With fewer months than this, "nine in ten of the others" means little."""
+"""With fewer months than this, the 90th percentile of their idle days means little."""
 _LONGEST_PAUSE = 6
 """A short ledger's first or last month is never taken as whole merely because it pauses for a week elsewhere."""
 _BUSY_DAYS = 8
@@ -153,8 +153,10 @@ def _ending_in_part_period(days: Ints) -> Placed | None:
     same_month = (months[1:] - months[0]) % 12 == 0
 
     def stands_out(off: Ints) -> bool:
-        habit = 2 * off[1:][same_month].max(initial=0)  # Books may close early each December, on about the same day.
-        return bool(_nine_in_ten(off[1:]) <= _DAYS_FORGIVEN and off[0] > max(_DAYS_FORGIVEN, habit))
+        """Tell whether only the last date is far from its period's edge, given each one's distance."""
+        # Books may close early each December, on about the same day.
+        yearly = 2 * off[1:][same_month].max(initial=0)
+        return bool(_percentile_90(off[1:]) <= _DAYS_FORGIVEN and off[0] > max(_DAYS_FORGIVEN, yearly))
 
     stops_short = until[0] > _DAYS_FORGIVEN and (stands_out(since) or stands_out(until))
     return Placed(whole.calendar, periods) if stops_short else None
@@ -251,7 +253,7 @@ def _ledger(calendar: Calendar, days: Ints, periods: Ints, of_row: Ints) -> Peri
     # A few months show little of how months start and end, so a pause such as the ledger has elsewhere is no sign.
     pause = min(idle(days[:-1] + 1, days[1:]).max(initial=0), _LONGEST_PAUSE) if len(months) < _MONTHS_TO_RANK else 0
     late = _unusual(before, months, max(pause, before[1:].max(initial=0)))
-    early = _unusual(after, months[::-1], max(pause, _nine_in_ten(after[1:])))
+    early = _unusual(after, months[::-1], max(pause, _percentile_90(after[1:])))
     count = int(periods[-1]) + 1 - late - early
     refuse(
         count < 2,
@@ -264,7 +266,7 @@ def _ledger(calendar: Calendar, days: Ints, periods: Ints, of_row: Ints) -> Peri
     return Periods(calendar, count, periods[of_row] - late, True, 0.0 if thin else np.nan, int(late))
 
 
-def _nine_in_ten(idle: Ints) -> int:
+def _percentile_90(idle: Ints) -> int:
     return int(np.quantile(idle, 0.9, method="lower")) if len(idle) else 0
 
 
