@@ -36,11 +36,11 @@ def by_copies(columns: Sequence[Column]) -> Codes | None:
     _, clusters, sizes = np.unique(rows, return_inverse=True, return_counts=True)
     if (sizes > 1).sum() < LEAST_REPEATED:
         return None
-    equal, everyone = _pairs(clusters), len(clusters) * (len(clusters) - 1) / 2
+    equal, all_pairs = _pairs(clusters), len(clusters) * (len(clusters) - 1) / 2
     for place, column in enumerate(columns):
         hashes = _hashed(column, place)
         nearly_equal, matching = _pairs(rows - hashes) - equal, _pairs(hashes)
-        if equal * (everyone - matching) < _FAR_BEYOND_CHANCE * nearly_equal * matching:
+        if equal * (all_pairs - matching) < _FAR_BEYOND_CHANCE * nearly_equal * matching:
             return None
     return clusters
 
@@ -57,8 +57,8 @@ def row_weight(clusters: Codes | None, outcome: Codes) -> float:
     """Return what share of an independent row each row is worth: one over the design effect (Kish, 1965)."""
     if clusters is None:
         return 1.0
-    companions = 2 * _pairs(clusters) / len(clusters)
-    return 1 / (1 + companions * max(agreement(clusters, outcome), 0))
+    others_in_cluster = 2 * _pairs(clusters) / len(clusters)
+    return 1 / (1 + others_in_cluster * max(agreement(clusters, outcome), 0))
 
 
 def of_rows(clusters: Codes | None, chosen: Codes) -> Codes | None:

@@ -7,7 +7,7 @@ import numpy as np
 from xlfuncs.engine import streams
 from xlfuncs.engine.networks.learning.variables import Codes
 
-_ENOUGH_HELD_OUT = 1500
+_ENOUGH_HELD_OUT = 1000
 """About this many held-out rows are enough to choose among a learner's options."""
 
 
@@ -32,4 +32,4 @@ def stratified(outcome: Codes, count: int, clusters: Codes | None = None) -> lis
 
 def inner(outcome: Codes, clusters: Codes | None) -> list[Fold]:
     """Return the folds on which a learner chooses among its own options. A long table needs only some of them."""
-    return stratified(outcome, 3, clusters)[: max(1, round(3 * _ENOUGH_HELD_OUT / len(outcome) / 1.5))]
+    return stratified(outcome, 3, clusters)[: max(1, round(3 * _ENOUGH_HELD_OUT / len(outcome)))]

@@ -42,6 +42,11 @@ def variables_of(columns: Sequence[Column]) -> list[Variable]:
     return [variable(column, band_count(len(column.codes), MOST_BANDS)) for column in columns]
 
 
+def class_shares(outcome: Codes, classes: int) -> Array:
+    """Return each class's share of the rows. A class with no row counts as half of one."""
+    return normalised(np.maximum(counts(outcome[None], [classes]), 0.5))
+
+
 def learn_classifier(columns: Sequence[Column], target: Column, clusters: Codes | None = None) -> Network:
     """Return a network whose first node is the target."""
     goal, variables = target_variable(target), variables_of(columns)
@@ -69,7 +74,7 @@ def classifier(
         screening.spanning_forest(pairs, len(sizes)), sorted(screened, key=lambda column: -strength[column])
     )
 
-    base_rate = normalised(np.maximum(counts(outcome[None], [classes]), 0.5))
+    base_rate = class_shares(outcome, classes)
     tables = _Forest(parents, effects, codes, sizes).fitted(base_rate)
     nodes = [Node(goal.name, goal.states, (), base_rate)]
     for column, each in enumerate(variables):

@@ -8,9 +8,8 @@ import numpy as np
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.networks.classifier import folds, logistic, screening
 from xlfuncs.engine.networks.classifier.clusters import of_rows
-from xlfuncs.engine.networks.classifier.tree_augmented import classifier, target_variable, variables_of
+from xlfuncs.engine.networks.classifier.tree_augmented import class_shares, classifier, target_variable, variables_of
 from xlfuncs.engine.networks.inference import queries
-from xlfuncs.engine.networks.learning.parameters import counts, normalised
 from xlfuncs.engine.networks.learning.variables import Codes, Column, Variable, coded
 
 _RIDGE_VARIANCES = 10.0 ** np.arange(-4, 2.1, 0.5)
@@ -94,7 +93,7 @@ def logistic_regression(split: Split) -> Array:
 
 def base_rate(split: Split) -> Array:
     """Predict every row by the classes' overall shares."""
-    shares = normalised(np.maximum(counts(split.outcome[None], [len(split.goal.states)]), 0.5))
+    shares = class_shares(split.outcome, len(split.goal.states))
     return np.repeat(shares[:, None], len(split.test), axis=1)
 
 
