@@ -1,8 +1,7 @@
 """A table of data as people keep it, with headings, gaps, words among the numbers and a column of IDs."""
 
 import math
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
@@ -11,26 +10,14 @@ import numpy as np
 
 from xlfuncs.cells import numerals
 from xlfuncs.engine.checks import Array, refuse
-from xlfuncs.engine.networks.classifier import clusters
-from xlfuncs.engine.networks.learning.variables import MOST_ANSWERS, Codes, Column, are_amounts
+from xlfuncs.engine.networks.learning.variables import MOST_ANSWERS, Column, are_amounts
 from xlfuncs.errors import FormulaError
 from xlfuncs.formulas.arguments import labels, numbers
 from xlfuncs.formulas.arguments.cells import Grid, as_grid, is_blank
+from xlfuncs.formulas.arguments.identifiers import MOST_WORDS, counts_rows, is_identifier
 from xlfuncs.formulas.arguments.lists import is_total
 
-MOST_WORDS = 60
-"""A column with more different texts than this is free text."""
-
-_FEW_ROWS = 5
 _NUMERIC = frozenset({float, int, type(None)})
-ID_HEADING = re.compile(r"(?i:(\b|_)(id|no|nr|number|key|code|ref|index|row|respondent)\W*$)|[a-z]I[Dd]$|#")
-_CUSTOMER_HEADING = re.compile(
-    r"(?i)id|(cust(omer)?|client|account|company|respondent|participant|person|member|user|subscriber|employee|patient)"
-    r"[\W_]*(id|no|nr|number|key|code|ref|name)?\W*"
-)
-"""Only a heading can tell an ID that repeats from a store or a product, which is worth learning from."""
-_LEAST_LIKENESS = 0.25
-"""Rows that share a label are one customer's if their answers agree this far, from chance at 0 to always at 1."""
 
 
 class DataTable:
@@ -50,7 +37,7 @@ class DataTable:
             column = self._column(labels.text(heading), source, top)
             if column.name or column.known.any():
                 # pandas saves its row numbers under an empty heading.
-                if not column.name and _is_id(column):
+                if not column.name and counts_rows(column):
                     continue
                 refuse(not column.name, "{} has no heading in column {}. Give every column one.", name, place + 1)
                 message = "{} has the heading {} twice. Give each column its own."
@@ -76,30 +63,11 @@ class DataTable:
         kept = [
             column
             for column in self.columns.values()
-            if column.name in named
-            or (varies(column) and not (_is_id(column) or _is_free_text(column) or _names_customers(column)))
+            if column.name in named or (varies(column) and not is_identifier(column))
         ]
         message = "{} has no column to learn from: each is empty, constant, an ID or free text."
         refuse(not kept, message, self.name)
         return kept
-
-    def customers(self, answers: Sequence[Column], target: Column) -> Codes | None:
-        """Return each row's customer, if an identifier or copied rows show that some have several rows."""
-        named, alike = [], []
-        for column in self.columns.values():
-            if column is target:
-                continue
-            if _names_customers(column):
-                named.append(clusters.by_identifier(column))
-            elif (_is_free_text(column) or ID_HEADING.search(column.name)) and _different(column) > MOST_WORDS:
-                found = clusters.by_identifier(column)
-                if _likeness(found, [each for each in answers if each is not column]) >= _LEAST_LIKENESS:
-                    alike.append(found)
-        # Of a company and its users, the company is the one whose rows must stay together.
-        for found in [*sorted(named, key=np.max), *sorted(alike, key=np.max)]:
-            if MOST_ANSWERS < len(np.unique(found[target.known])) < target.known.sum():
-                return found
-        return clusters.by_copies([*answers, target])
 
     def _column(self, heading: str, cells: "list[Any] | Array", top: int) -> Column:
         if not isinstance(cells, list) or _NUMERIC.issuperset(map(type, cells)):
@@ -168,38 +136,3 @@ def _sources(body: Grid) -> "list[list[Any] | Array]":
     if isinstance(source, list):
         return [source[column :: body.columns] for column in range(body.columns)]
     return list(source.reshape(body.rows, body.columns).T.copy())
-
-
-def _is_id(column: Column) -> bool:
-    """Tell whether whole numbers only count the rows: they hardly repeat, and run on or are headed as IDs."""
-    values = column.numbers[~np.isnan(column.numbers)]
-    if len(values) < _FEW_ROWS or np.ptp(values) < len(values) / 2 or (values % 1).any():
-        return False
-    different = len(np.unique(values))
-    if ID_HEADING.search(column.name):
-        return different >= 0.9 * len(values)
-    return different == len(values) and bool(np.ptp(values) < 1.25 * different)
-
-
-def _names_customers(column: Column) -> bool:
-    """Tell whether a column says whose each row is. A few names with many rows each are a category to learn from."""
-    if not _CUSTOMER_HEADING.fullmatch(column.name) or (np.nan_to_num(column.numbers) % 1).any():
-        return False
-    most_categories = min(MOST_WORDS, math.sqrt(column.known.sum())) if column.words else 0
-    return _different(column) > max(MOST_ANSWERS, most_categories)
-
-
-def _different(column: Column) -> int:
-    return len(np.unique(clusters.values(column)[column.known]))
-
-
-def _likeness(found: Codes, answers: Sequence[Column]) -> float:
-    """Return how far the rows of a cluster agree on the average answer, or 0 if too few rows repeat to tell."""
-    if not answers or (np.bincount(found) > 1).sum() < clusters.LEAST_REPEATED:
-        return 0.0
-    return float(np.mean([clusters.agreement(found, clusters.values(column)) for column in answers]))
-
-
-def _is_free_text(column: Column) -> bool:
-    words, rows = len(column.words), int((column.codes >= 0).sum())
-    return words > MOST_WORDS or _FEW_ROWS <= words == rows or (words > MOST_ANSWERS and words > rows / 2)

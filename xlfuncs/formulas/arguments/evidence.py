@@ -11,7 +11,7 @@ import numpy as np
 
 from xlfuncs.errors import FormulaError
 from xlfuncs.formulas.arguments.cells import Grid, as_grid, is_blank, passed_on
-from xlfuncs.formulas.arguments.data_tables import ID_HEADING
+from xlfuncs.formulas.arguments.identifiers import ID_HEADING
 from xlfuncs.formulas.arguments.labelled_network import LabelledNetwork, Labels, listed
 from xlfuncs.formulas.arguments.labels import BLANK, Codes, coded, key, text
 

@@ -11,7 +11,7 @@ from xlfuncs.engine.networks.classifier.tree_augmented import learn_classifier, 
 from xlfuncs.engine.networks.classifier.validation import validate
 from xlfuncs.engine.networks.learning.parameters import learn_network
 from xlfuncs.engine.networks.learning.variables import Codes, Column
-from xlfuncs.formulas.arguments import labels
+from xlfuncs.formulas.arguments import identifiers, labels
 from xlfuncs.formulas.arguments.cells import Grid, as_grid
 from xlfuncs.formulas.arguments.data_tables import DataTable, varies
 from xlfuncs.formulas.arguments.kinds import Cells, Integer, Whole
@@ -120,7 +120,7 @@ def _to_predict(data: DataTable, target: Any) -> tuple[list[Column], Column, Cod
     message = "target names {}, which has {} different values, and the limit is {}. Group them into fewer."
     refuse(classes > MOST_CLASSES, message, goal.name, classes, MOST_CLASSES)
     answers = [column for column in data.informative([goal.name]) if column is not goal]
-    return answers, goal, data.customers(answers, goal)
+    return answers, goal, identifiers.customers(data.columns.values(), answers, goal)
 
 
 def _arrows(data: DataTable, grid: Grid) -> list[tuple[str, str]]:
