@@ -9,7 +9,7 @@ from xlfuncs.engine.forecasting import trading
 from xlfuncs.engine.forecasting.calendar import periods
 from xlfuncs.formulas.arguments import labels
 from xlfuncs.formulas.arguments.cells import as_grid, refuse_size
-from xlfuncs.formulas.arguments.histories import _dated
+from xlfuncs.formulas.arguments.history_rows import dated_rows
 from xlfuncs.formulas.arguments.lists import Layout
 
 
@@ -18,7 +18,7 @@ def read_unit_block(history: Any, dates: Any, units: Any) -> tuple[Array, Layout
 
     A row has its amount in its own column, 0 in the others that have opened, and NaN in the rest.
     """
-    rows, names = _dated(history, dates), as_grid(units)
+    rows, names = dated_rows(history, dates), as_grid(units)
     refuse(rows.table.values.shape[1] > 1, "history is a block already. Select one column of amounts.")
     message = "units has {} cells but dates has {}. Select one row or column, of the same length."
     refuse(names.is_block or len(names) != rows.selected, message, len(names), rows.selected)
