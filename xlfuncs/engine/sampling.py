@@ -12,9 +12,6 @@ from scipy import special
 from xlfuncs.engine import streams
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.distributions.copula import symmetric_root
-from xlfuncs.engine.distributions.inverting import quantiles
-
-__all__ = ["correlated_uniforms", "quantiles", "score_correlation", "uniforms", "uniforms_at"]
 
 _FEW_TRIALS = 256  # So short a table might shuffle badly, and each stream can afford its own.
 _KEY_BITS = 56

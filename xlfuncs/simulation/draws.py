@@ -11,6 +11,7 @@ from xlfuncs.cells.values import Rows, Value
 from xlfuncs.engine import sampling
 from xlfuncs.engine.checks import Array, Floats
 from xlfuncs.engine.distributions import Distribution
+from xlfuncs.engine.distributions.inverting import quantiles
 from xlfuncs.formulas import find
 from xlfuncs.formulas.arguments.kinds import Number
 from xlfuncs.formulas.checked import checked
@@ -34,7 +35,7 @@ LOW, HIGH = 0.1, 0.9
 @checked()
 def drawn(distribution: Distribution, probability: Number) -> Floats:
     """Return quantiles. They are always found as an array, so that a trial alone has its digits among others."""
-    values = sampling.quantiles(distribution, np.atleast_1d(probability))
+    values = quantiles(distribution, np.atleast_1d(probability))
     return values if np.ndim(probability) else np.ravel(values)[0]
 
 
