@@ -8,7 +8,7 @@ Mark: TypeAlias = Literal[".", ","]
 
 _CURRENCY = r"(?:(?:US|[ACRS]|HK|NZ)?\$|[€£¥₹₩₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł)"
 _MINUS = r"[-\u2212\u2013]"
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"(?P<lead>{_CURRENCY})? ?(?P<open>\()? ?(?P<before>{_MINUS}|\+)? ?(?(lead)|{_CURRENCY}?) ?(?P<inside>{_MINUS})?"
     rf"(?P<digits>[\d.,](?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d+)?"
     rf" ?(?:(?P<percent>%)|{_CURRENCY})? ?(?P<after>{_MINUS})? ?(?(open)\)) ?{_CURRENCY}?",
@@ -24,7 +24,7 @@ _LONGEST = 64
 
 def read(text: str, mark: Mark) -> float | None:
     """Return the number that `text` spells with this decimal mark, such as `$1,234.50`, `(12)`, `12-` or `7%`."""
-    parts = len(text) <= _LONGEST and _DRESSED.fullmatch(" ".join(text.replace("\u2019", "'").split()))
+    parts = len(text) <= _LONGEST and _FORMATTED.fullmatch(" ".join(text.replace("\u2019", "'").split()))
     if not parts or parts["digits"] == mark or not _DIGITS[mark].fullmatch(parts["digits"]):
         return None
     signs = [sign for sign in parts.group("open", "before", "inside", "after") if sign]

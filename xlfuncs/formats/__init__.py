@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xlfuncs.engine.networks.network import Network
 from xlfuncs.errors import FormulaError, InputError
-from xlfuncs.formats import bif, hugin, netica, trees, xdsl, xmlbif
+from xlfuncs.formats import bif, hugin, netica, xdsl, xml_tree, xmlbif
 from xlfuncs.formats.drafts import Draft, assemble, listed
 from xlfuncs.formats.identifiers import identifiers, respelled
 
@@ -77,7 +77,7 @@ def _unpacked(path: Path) -> bytes:
 
 def _draft(data: bytes, suffix: str) -> Draft:
     if suffix in _XML_SUFFIXES or data.startswith(b"<"):
-        root = trees.parse(data)
+        root = xml_tree.parse(data)
         if root.tag not in _XML_READERS:
             raise InputError(f"The XML starts with <{root.tag[:40]}>, so it is neither XMLBIF nor GeNIe's XDSL.")
         return _XML_READERS[root.tag](root)

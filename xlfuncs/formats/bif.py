@@ -34,7 +34,7 @@ def read(text: str) -> Draft:
                 scanner.until("{")
                 scanner.skip_block()
             case "variable":
-                draft.variables.append(_variable(scanner, draft.unfit))
+                draft.variables.append(_variable(scanner, draft.unsupported))
             case "probability":
                 draft.definitions.append(_definition(scanner))
             case ";":
@@ -78,14 +78,14 @@ def _names(text: str, count: int | None = None) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
-def _variable(scanner: Scanner, unfit: dict[str, str]) -> Variable:
+def _variable(scanner: Scanner, unsupported: dict[str, str]) -> Variable:
     name = " ".join(_names(scanner.until("{"), 1))
     states: list[str] = []
     for word in _statements(scanner):
         if word != "type":
             scanner.unexpected(word, '"type"')
         if not (kind := scanner.peek().lower()).startswith("discrete"):
-            unfit[name] = kind
+            unsupported[name] = kind
             scanner.until(";")
             continue
         declared = scanner.until("{")
@@ -123,7 +123,7 @@ def _definition(scanner: Scanner) -> Definition:
 
 
 def _table(entries: _Entries, family: Family) -> Array:
-    """A row for stated parents' states wins over `table` or `default`, wherever it stands."""
+    """Return a node's table. A row for stated parents' states overrides `table` or `default`, wherever it stands."""
     name = family[-1].name
     *others, size = shape = drafts.shape(family)
     if len(entries.tables) + len(entries.defaults) > 1:

@@ -1,4 +1,4 @@
-"""What every reader hands over, and the checks that turn it into a network."""
+"""The nodes and tables that each format's reader returns, and the checks that turn them into a network."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -39,7 +39,7 @@ class Definition(NamedTuple):
 class Draft:
     variables: list[Variable] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
-    unfit: dict[str, str] = field(default_factory=dict)  # what each node is that is no discrete chance node
+    unsupported: dict[str, str] = field(default_factory=dict)  # the kind of each node that cannot be imported
     notes: dict[str, list[str]] = field(default_factory=dict)  # what the user should know, and of which nodes
 
     def note(self, remark: str, name: str) -> None:
@@ -48,7 +48,7 @@ class Draft:
 
 def assemble(draft: Draft) -> Network:
     """Return the network, with its nodes in the file's order and every row rescaled to add up to exactly 1."""
-    _refuse_unfit(draft.unfit)
+    _refuse_unsupported(draft.unsupported)
     variables, definitions = draft.variables, draft.definitions
     if not variables:
         raise InputError("The file has no nodes. Check that it is the right one.")
@@ -109,7 +109,7 @@ def listed_by_rows(name: str, parents: Sequence[str], words: Sequence[str]) -> D
     return Definition(name, parents, partial(by_rows, words))
 
 
-def certain(results: Sequence[str], family: Family) -> Array:
+def deterministic(results: Sequence[str], family: Family) -> Array:
     """Return the table of a node that takes one stated state for each combination of its parents' states."""
     name, states = family[-1]
     rows = prod(shape(family[:-1]))
@@ -123,7 +123,7 @@ def certain(results: Sequence[str], family: Family) -> Array:
     return table.reshape(shape(family))
 
 
-def _refuse_unfit(kinds: dict[str, str]) -> None:
+def _refuse_unsupported(kinds: dict[str, str]) -> None:
     if kinds:
         names = listed((f"{name} ({kind})" for name, kind in kinds.items()), most=30)
         raise InputError(

@@ -14,12 +14,12 @@ from xlfuncs.formats.scanner import Scanner, items
 
 def read(text: str) -> Draft:
     scanner, draft = Scanner(text, "%[^\n]*"), Draft()
-    in_class = scanner.took("class")
+    in_class = scanner.accept("class")
     if in_class:
         scanner.until("{")
-    while not scanner.took("}") if in_class else scanner.peek():
+    while not scanner.accept("}") if in_class else scanner.peek():
         word = scanner.take()
-        if in_class and scanner.took("="):
+        if in_class and scanner.accept("="):
             scanner.until(";")
         else:
             _declaration(word.lower(), scanner, draft)
@@ -40,8 +40,8 @@ def _declaration(word: str, scanner: Scanner, draft: Draft) -> None:
         case "potential":
             _potential(scanner, draft)
         case "continuous" | "decision" | "utility" | "function" | "instance" | "temporal":
-            scanner.took("node")
-            draft.unfit[scanner.take().rstrip(":")] = "dynamic" if word == "temporal" else word
+            scanner.accept("node")
+            draft.unsupported[scanner.take().rstrip(":")] = "dynamic" if word == "temporal" else word
             scanner.until("{")
             scanner.skip_block()
         case _:
@@ -63,21 +63,21 @@ def _states(name: str, fields: dict[str, str]) -> list[str]:
 def _potential(scanner: Scanner, draft: Draft) -> None:
     scanner.expect("(")
     name = scanner.take()
-    if not scanner.took("|") and scanner.peek() != ")":
+    if not scanner.accept("|") and scanner.peek() != ")":
         scanner.unexpected(scanner.take(), '"|"')
     parents = items(scanner.until(")"))
     fields = scanner.fields()
     has_equation = any(items(fields.get("model_data", "")))
     if "data" in fields:
-        draft.definitions.append(Definition(name, parents, partial(_weighed, items(fields["data"]))))
+        draft.definitions.append(Definition(name, parents, partial(_normalized, items(fields["data"]))))
         if has_equation:
             draft.note(drafts.STORED_TABLE, name)
     elif has_equation:
-        draft.unfit.setdefault(name, "equation")
+        draft.unsupported.setdefault(name, "equation")
 
 
-def _weighed(words: list[str], family: Family) -> Array:
-    """Hugin's numbers are weights. A row of zeros stays as it is, and is refused with the other rows that are off."""
+def _normalized(words: list[str], family: Family) -> Array:
+    """Return Hugin's weights as probabilities. A row of zeros stays as it is, and is refused later."""
     table = drafts.by_rows(words, family)
     with np.errstate(over="ignore"):
         totals = table.sum(axis=-1, keepdims=True)

@@ -17,7 +17,7 @@ def read_levels(words: Sequence[str], name: str) -> list[float]:
 
 
 def interval_names(words: Sequence[str], name: str) -> list[str]:
-    """Spell them as bands, so that a raw number in evidence falls into its own."""
+    """Return the names of the intervals between some ends, written as bands so that evidence may be a number."""
     ends = read_levels(words, name)
     if not any(all(map(ordered, ends, ends[1:])) for ordered in (le, ge)):
         raise InputError(f"{name}'s intervals overlap. List their ends in order.")

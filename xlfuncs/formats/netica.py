@@ -24,8 +24,8 @@ def read(text: str) -> Draft:
         kind = fields.get("kind", "nature").lower()
         if kind == "constant" and name not in used and not fields.keys() & {"states", "levels", "value", "equation"}:
             draft.note("Left out, as text on the drawing and no part of the model", name)
-        elif reason := _unfitness(kind, fields):
-            draft.unfit[name] = reason
+        elif reason := _why_unsupported(kind, fields):
+            draft.unsupported[name] = reason
         else:
             _add(name, fields, draft)
             states += len(draft.variables[-1].states)
@@ -42,12 +42,12 @@ def _nodes(scanner: Scanner) -> list[tuple[str, Fields]]:
     classes: dict[str, Fields] = {}
     inherited = 0
     while (word := scanner.take().lower()) != "}":
-        if scanner.took("="):
+        if scanner.accept("="):
             scanner.until(";")
-        elif word == "node" or (word == "define" and scanner.took("node")):
+        elif word == "node" or (word == "define" and scanner.accept("node")):
             name = scanner.take()
             fields: Fields = {}
-            for base in items(scanner.until(")")) if scanner.took("(") else ():
+            for base in items(scanner.until(")")) if scanner.accept("(") else ():
                 if base not in classes:
                     scanner.unexpected(base, "a class defined above")
                 fields |= classes[base]
@@ -64,13 +64,13 @@ def _nodes(scanner: Scanner) -> list[tuple[str, Fields]]:
             scanner.skip_block()
         elif word != ";":
             scanner.unexpected(word, '"node"')
-    scanner.took(";")
+    scanner.accept(";")
     if scanner.peek():
         scanner.unexpected(scanner.take(), "the end of the one network")
     return nodes
 
 
-def _unfitness(kind: str, fields: Fields) -> str:
+def _why_unsupported(kind: str, fields: Fields) -> str:
     if kind != "nature":
         return kind
     if "persist" in fields or any(delay != "0" for delay in items(fields.get("delays", ""))):
@@ -111,7 +111,7 @@ def _states(name: str, fields: Fields) -> list[str]:
 
 
 def _function_table(fields: Fields, family: Family) -> Array:
-    """A result is a state's name, its position such as #0, or a number among the node's levels."""
+    """Return a deterministic node's table. A result is a state's name, its position such as #0, or a level."""
     name, states = family[-1]
     levels = read_levels(items(fields.get("levels", "")), name)
     continuous = _is_continuous(fields)
@@ -129,4 +129,4 @@ def _function_table(fields: Fields, family: Family) -> Array:
             return by_level.get(value, result)
         return rising[min(bisect_right(ends, value), len(states)) - 1] if ends[0] <= value <= ends[-1] else result
 
-    return drafts.certain([state_of(result) for result in items(fields["functable"])], family)
+    return drafts.deterministic([state_of(result) for result in items(fields["functable"])], family)

@@ -1,4 +1,4 @@
-"""One pass through the text of a format that has braces, quotes and comments."""
+"""A tokenizer for the text formats, which have braces, quotes and comments."""
 
 import re
 from typing import NoReturn
@@ -31,7 +31,7 @@ class Scanner:
         self._at = found.end()
         return found[1] or self._cut_short()
 
-    def took(self, token: str) -> bool:
+    def accept(self, token: str) -> bool:
         """Pass the next token if it is this one, in any letter case."""
         return self.peek().lower() == token and bool(self.take())
 
@@ -60,7 +60,7 @@ class Scanner:
         while (name := self.take().lower()) != "}":
             if name == "{":
                 self.skip_block()
-            elif self.took("="):
+            elif self.accept("="):
                 if name in found:
                     self.unexpected(name, f"a field other than a second {name[:40]}")
                 found[name] = self.until(";")

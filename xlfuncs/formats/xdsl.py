@@ -13,7 +13,7 @@ from xlfuncs.engine.networks.network import Network
 from xlfuncs.errors import InputError
 from xlfuncs.formats import drafts
 from xlfuncs.formats.drafts import Definition, Draft, Family, Variable
-from xlfuncs.formats.trees import words
+from xlfuncs.formats.xml_tree import words
 
 _KINDS = {"mau": "utility", "noisyadder": "noisy adder"}
 
@@ -28,19 +28,20 @@ def read(root: Element) -> Draft:
                 draft.definitions.append(drafts.listed_by_rows(name, parents, words(node, "probabilities")))
             case "deterministic":
                 results = words(node, "resultingstates")
-                draft.definitions.append(Definition(name, parents, partial(drafts.certain, results)))
+                draft.definitions.append(Definition(name, parents, partial(drafts.deterministic, results)))
             case "noisymax":
                 draft.definitions.append(Definition(name, parents, partial(_noisy_max, node)))
             case kind:
-                draft.unfit[name] = _KINDS.get(kind, kind)
-    draft.unfit |= {node.get("id", ""): "dynamic" for node in root.iterfind("dynamic/*")}
+                draft.unsupported[name] = _KINDS.get(kind, kind)
+    draft.unsupported |= {node.get("id", ""): "dynamic" for node in root.iterfind("dynamic/*")}
     return draft
 
 
 def _noisy_max(node: Element, family: Family) -> Array:
-    """Each parent, and a leak, proposes a state on its own, and the node takes the first in its list of those.
+    """Return the full table of a noisy-MAX node.
 
-    The parameters are a row for each state of each parent, in the order of that parent's strengths, then the leak's.
+    Each parent, and a leak, proposes a state on its own, and the node takes whichever comes first in its list. The
+    parameters are a row for each state of each parent, in the order of that parent's strengths, then the leak's.
     """
     name = family[-1].name
     *sizes, size = drafts.shape(family)

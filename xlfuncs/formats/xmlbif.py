@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from xlfuncs.formats.drafts import Draft, Variable, listed_by_rows
-from xlfuncs.formats.trees import texts, words
+from xlfuncs.formats.xml_tree import texts, words
 
 
 def read(root: Element) -> Draft:
@@ -11,7 +11,7 @@ def read(root: Element) -> Draft:
     for element in root.iter("variable"):
         name = "".join(texts(element, "name"))
         if (kind := element.get("type", "nature").lower()) not in ("nature", "chance", "discrete"):
-            draft.unfit[name] = kind
+            draft.unsupported[name] = kind
         draft.variables.append(Variable(name, texts(element, "outcome")))
     for element in root.iter("definition"):
         name = "".join(texts(element, "for"))

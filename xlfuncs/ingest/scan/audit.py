@@ -37,7 +37,7 @@ class Audit:
         notes: Notes,
     ) -> None:
         self._notes = notes
-        self._table, self._row_filter, self._signs = table, row_filter, signs
+        self._table, self._signs = table, signs
         self._repeats = None if options.keep_repeats else Repeats(table, notes.questions)
         apart = {mapping.date, mapping.by, *mapping.figures}
         self._names: dict[int, set[Any]] = {at: set() for at in range(len(table.headings)) if at not in apart}

@@ -9,7 +9,7 @@ from openpyxl.styles.numbers import NumberFormat
 from openpyxl.worksheet.worksheet import Worksheet
 
 from xlfuncs.reports.parts import Column, Data, Figure, Input, Template, rules, styles
-from xlfuncs.reports.parts.graph import graph_chart
+from xlfuncs.reports.parts.network_chart import graph_chart
 from xlfuncs.reports.parts.samples import sample
 from xlfuncs.reports.parts.styles import GENERAL, PERCENT, TRUTH
 from xlfuncs.reports.parts.summary import Summary, when_checked

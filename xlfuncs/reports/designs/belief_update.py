@@ -3,7 +3,7 @@
 from xlfuncs.reports.parts import Column, Data, Figure, Input, Template, charts, rules, styles
 from xlfuncs.reports.parts.charts import Plot, Scale
 from xlfuncs.reports.parts.samples import sample
-from xlfuncs.reports.parts.steps import MOST_STEPS, spill_at_foot, step_points
+from xlfuncs.reports.parts.step_charts import MOST_STEPS, spill_at_foot, step_points
 from xlfuncs.reports.parts.styles import GENERAL, PERCENT, TRUTH
 from xlfuncs.reports.parts.summary import Summary, when_checked
 from xlfuncs.reports.parts.workings import Workings, shortened
@@ -183,7 +183,7 @@ def _word(tab: Workings) -> None:
             tab.chance_text(f"Then{who}_{row}", "The chance after it", f"INDEX(Beliefs{who},PiecePlace{row})")
     first = '{=IF(DecisiveCount=0,"",INDEX(Data[Evidence],MATCH(1,Decisive,0))&"")}'
     tab.step("DecisiveText", "First piece that could reverse the call", first)
-    tab.headings("Rate, in percent", "Shown as", "Rounded", "Power of 1,000")
+    tab.amount_headings("Rate, in percent")
     for name in ("PriorRate", "PriorLow", "PriorHigh", "RateAfter", "RateLow", "RateHigh"):
         tab.amount_text(f"{name}Text", name, f"100*{name}", "IF(RateAfter<0.1,2,3)", negligible="RateAfter/100")
 

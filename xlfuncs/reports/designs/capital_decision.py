@@ -1,7 +1,7 @@
 """Raise capital or wait: a forecast range, a line that must not be crossed, and the cost of each mistake."""
 
-from xlfuncs.reports.parts import Column, Data, Figure, Input, Template, raising, rules
-from xlfuncs.reports.parts.density import density_chart
+from xlfuncs.reports.parts import Column, Data, Figure, Input, Template, capital_raise, rules
+from xlfuncs.reports.parts.density_chart import density_chart
 from xlfuncs.reports.parts.ranges import LEVEL, UNIT, UNITS
 from xlfuncs.reports.parts.styles import GENERAL, PERCENT, TRUTH
 from xlfuncs.reports.parts.summary import Summary
@@ -22,7 +22,7 @@ INPUTS = {
               "Gamma suits sales. Choose normal for a figure that can be negative."),
     ],
     "The decision": [
-        *raising.INPUTS,
+        *capital_raise.INPUTS,
         Input("OwnProbability", "Own chance of falling short", None, "percent", _OWN,
               "Optional. When filled, it replaces the chance from the range.", PERCENT),
     ],
@@ -51,14 +51,14 @@ DATA = Data(
 RESULTS = {
     "Expected": "The mean of the forecast.",
     "ProbabilityShort": "The chance of falling short: your own if you gave one, or else that from the range.",
-    **raising.RESULTS,
+    **capital_raise.RESULTS,
 }
 
 NOTES = {
     "The figures": "Those that the template starts with are invented. The Inputs tab has the ones used here.",
     "The range": "It is equal-tailed: an outcome is as likely to be under it as over it. The forecast is the "
     "distribution of the chosen shape that passes through both ends.",
-    **raising.NOTES,
+    **capital_raise.NOTES,
     "When it misleads": "People tend to give ranges that are too narrow, so test yours on the Data tab. Far outside "
     "the range, the chance depends on the shape: try another. If falling short would end the company, count that in "
     "the loss, since an average does not.",
@@ -74,11 +74,11 @@ def build() -> bytes:
         DATA,
     )
     _forecast(template.workings)
-    raising.decide(template.workings)
+    capital_raise.decide(template.workings)
     template.workings.end_printing()
-    raising.word(template.workings, {"Expected": "Expected value"})
+    capital_raise.word(template.workings, {"Expected": "Expected value"})
     _summarise(template.summary, template.workings)
-    return template.finish(f"={raising.VERDICT}", RESULTS, NOTES)
+    return template.finish(f"={capital_raise.VERDICT}", RESULTS, NOTES)
 
 
 def _forecast(tab: Workings) -> None:
@@ -98,7 +98,7 @@ def _summarise(page: Summary, workings: Workings) -> None:
     workings.chance_text("RangeChanceText", "Chance of falling short, from the range", "RangeChance", "Decimals")
     page.figures(
         Figure('="Expected"&InUnits', "=ExpectedText", "=Measure"),
-        raising.RANGE,
+        capital_raise.RANGE,
         Figure("Chance of falling short", "=ChanceText", '=IF(UsesOwn,"your own estimate","under "&ThresholdText)'),
     )
     finding = '=IF(UsesOwn,"From the range alone, ","")&RangeChanceText&" of outcomes fall under "&ThresholdText'
@@ -112,8 +112,8 @@ def _summarise(page: Summary, workings: Workings) -> None:
         ["Raise", '="0"', "=LossIfNeedlessText", "=RaiseLossText"],
         chosen="Decision",
     )
-    raising.show_reversals(page, 'IF(UsesOwn,"not used",{})')
+    capital_raise.show_reversals(page, 'IF(UsesOwn,"not used",{})')
     page.section("What knowing more is worth")
-    page.sentence(f"={raising.WORTH}")
+    page.sentence(f"={capital_raise.WORTH}")
     record = '"Past ranges held in "&PastHeld&" of "&PastCount&" periods, against the "&LevelText&" claimed."'
     page.sentence(f'=IF(PastCount=0,"The range is untested: no past ranges are listed on the Data tab.",{record})')

@@ -6,6 +6,7 @@ from itertools import pairwise
 from xlfuncs.reports.parts import Figure, Template, cash_inputs, charts, styles
 from xlfuncs.reports.parts.charts import Plot
 from xlfuncs.reports.parts.grids import DAY, Field, cells_of, grid
+from xlfuncs.reports.parts.heading import month_name
 from xlfuncs.reports.parts.ranges import start_wording
 from xlfuncs.reports.parts.summary import Summary, when_checked
 from xlfuncs.reports.parts.tab import Content
@@ -16,9 +17,7 @@ _WEEKS = range(1, 14)
 _LISTED = range(1, 6)
 _SOURCES = {"FromOpen": "Open invoices", "FromNew": "New invoices", "FromKnown": "Known", "FromOther": "Other"}
 _EDGES = [f"Percentile{percent}" for percent in (5, 10, 25, 75, 90, 95)]
-_LAYERS = ["FanBase", "FanToTenth", "FanToQuarter", "FanMiddle", "FanToNinetieth", "FanTop"]
 _OWED = {"Owed": "Open", "OwedLate": "Overdue", "OwedSoon": "Expected in 13 weeks", "OwedInDoubt": "Later or never"}
-_MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
 
 RESULTS = {
     "ChanceUnder": "The chance that some week ends under Minimum.",
@@ -69,8 +68,8 @@ def build() -> bytes:
 
 
 def _day_text(day: str) -> str:
-    """The codes of TEXT work in only some languages."""
-    return f'DAY({day})&" "&MID("{_MONTHS}",3*MONTH({day})-2,3)'
+    """Return an expression for a day and its month, such as 4 Jan."""
+    return f'DAY({day})&" "&{month_name(day)}'
 
 
 def _forecast(tab: Workings) -> None:
@@ -129,7 +128,7 @@ def _word(tab: Workings) -> None:
     tab.step("LargestFlow", "Largest flow of a week", f"=MAX(MAX({flows}),-MIN({flows}))")
     tab.chart_unit("TableScale", "LargestFlow/10")
     tab.step("Decimals", "Decimals in the tables", "=IF(LargestFlow<100,2,0)", "0")
-    tab.headings("Amount", "Shown as", "Rounded", "Power of 1,000")
+    tab.amount_headings()
     tab.amount_text("MinimumText", "Minimum", "N(Minimum)", typed=True)
     rounded_up = "IF(Facility>0,ROUNDUP(Facility,2-INT(LOG10(Facility))),0)"
     tab.step("FacilityUp", "Facility, rounded up so that it still covers", f"={rounded_up}")
@@ -163,14 +162,13 @@ def _summarise(page: Summary, tab: Workings) -> None:
     )
     tab.section("The fan, as layers that stack")
     finding = '="Cash is expected to go from "&OpeningText&" to "&ClosingText'
-    title = tab.caption("Title", finding, "No chart until the check passes")
+    title = tab.caption("Title", finding)
     scale = charts.scaled(tab.caption("Scale", '="Balance"&InUnits&ScaleText', " "))
-    headings = ["5th percentile", "Rise to the 10th", "To the 25th", "To the 75th", "To the 90th", "To the 95th"]
     fields = [
         Field("FanDays", "Week ending"),
         Field("FanExpected", "Expected"),
         Field("FanLine", "Minimum", "=N(Minimum)/Scale"),
-        *(Field(name, heading, 0) for name, heading in zip(_LAYERS, headings, strict=True)),
+        *(Field(name, heading, 0) for name, heading in charts.FAN_LAYERS.items()),
     ]
     rows: list[dict[str, Content]] = [
         {"FanDays": f"={_day_text('OpeningDay')}", "FanExpected": "=N(Opening)/Scale", "FanBase": "={FanExpected}"}
@@ -179,13 +177,13 @@ def _summarise(page: Summary, tab: Workings) -> None:
         edges = [f"INDEX({edge},{row})" for edge in _EDGES]
         rises = [f"={edges[0]}/Scale", *(f"=({upper}-{lower})/Scale" for lower, upper in pairwise(edges))]
         day, expected = _day_text(f"OpeningDay+7*{row}"), f"=INDEX(ExpectedBalances,{row})/Scale"
-        rows.append({"FanDays": f"={day}", "FanExpected": expected, **dict(zip(_LAYERS, rises, strict=True))})
+        rows.append({"FanDays": f"={day}", "FanExpected": expected, **dict(zip(charts.FAN_LAYERS, rises, strict=True))})
     grid(tab, fields, rows)
     plots = [
         Plot("Expected", cells_of(tab, "FanExpected")),
         Plot("Minimum", cells_of(tab, "FanLine"), styles.ORANGE, "dashes"),
     ]
-    layers = [cells_of(tab, name) for name in _LAYERS]
+    layers = [cells_of(tab, name) for name in charts.FAN_LAYERS]
     page.charts(charts.fan(title, cells_of(tab, "FanDays"), layers, plots, scale, every=2), rows=16)
 
     page.section("Where the cash comes from and goes")

@@ -8,7 +8,7 @@ from xlfuncs.reports.parts.ranges import UNITS, start_wording
 from xlfuncs.reports.parts.styles import AMOUNT, GENERAL, PERCENT
 from xlfuncs.reports.parts.summary import Summary
 from xlfuncs.reports.parts.tab import Content
-from xlfuncs.reports.parts.workings import Workings, thousands_in
+from xlfuncs.reports.parts.workings import Workings, scale_words, thousands_in
 
 _SHOWN = 8
 _BARS = 30
@@ -112,7 +112,7 @@ def _weigh(tab: Workings) -> None:
 
 
 def _scenario(number: int) -> dict[str, Content]:
-    """With no scenarios, the first stands for the PDs as they are given."""
+    """Return a scenario's row of formulas. With no scenarios, the first uses the PDs as they are given."""
 
     def given(column: str, otherwise: str) -> str:
         rows = f"_xlfn._xlws.FILTER({column},ISNUMBER(Scenarios[Weight]))"
@@ -150,7 +150,7 @@ def _word(tab: Workings) -> None:
     start_wording(tab)
     tab.step("LevelText", "Level", '=ROUND(100*N(Level),4)&"%"')
     tab.step("TailText", "Chance of the tail", '=ROUND(100*(1-N(Level)),4)&"%"')
-    tab.headings("Amount", "Shown as", "Rounded", "Power of 1,000")
+    tab.amount_headings()
     for name, label in [
         ("TotalExposure", "Exposure"),
         ("ExpectedLoss", "Expected loss"),
@@ -161,8 +161,7 @@ def _word(tab: Workings) -> None:
     tab.step("Size", "Amount that sets the scale", "=IF(ExpectedLoss>0,ExpectedLoss,TotalExposure)")
     tab.step("ScalePower", "Power of 1,000 in the tables", f"={thousands_in('Size/10', '10^3')}", GENERAL)
     tab.step("Decimals", "Their decimals", "=MAX(0,2-INT(LOG10(Size/1000^ScalePower)))", GENERAL)
-    words = '=CHOOSE(ScalePower+1,"",", in thousands",", in millions",", in billions",", in trillions")'
-    tab.step("ScaleText", "That in words", f"=InUnits&{words[1:]}")
+    tab.step("ScaleText", "That in words", f"=InUnits&{scale_words('ScalePower')}")
 
 
 def _amount(expression: str) -> str:

@@ -2,6 +2,7 @@
 
 from xlfuncs.reports.parts import Column, Data, Figure, Input, Template, rules
 from xlfuncs.reports.parts.grids import DAY
+from xlfuncs.reports.parts.heading import month_and_year
 from xlfuncs.reports.parts.ranges import UNITS, start_wording
 from xlfuncs.reports.parts.review_charts import CHARTED, draw
 from xlfuncs.reports.parts.samples import sample
@@ -188,7 +189,7 @@ def _word(tab: Workings) -> None:
     for rank in _WORDED:
         day = f"INDEX(Data[Date],WorstPlace{rank})"
         tab.step(f"WorstDate{rank}", f"Date of miss {rank}", f"={day}", DAY)
-        month = f'MID("JanFebMarAprMayJunJulAugSepOctNovDec",3*MONTH(WorstDate{rank})-2,3)&" "&YEAR(WorstDate{rank})'
+        month = month_and_year(f"WorstDate{rank}")
         tab.step(f"WorstPeriod{rank}", "In words", f'=IF(Monthly,"",DAY(WorstDate{rank})&" ")&{month}')
         tab.step(f"WorstUnit{rank}", "Its unit", f'=INDEX(Data[Unit],WorstPlace{rank})&""')
         for name in ("Actual", "Forecast"):
@@ -198,7 +199,7 @@ def _word(tab: Workings) -> None:
     iso = f'YEAR({day})&"-"&RIGHT(100+MONTH({day}),2)&"-"&RIGHT(100+DAY({day}),2)'
     where = f'=IF(ISNUMBER({day}),{iso},"row "&MissingPlace)&IF({unit}="","",", "&{shortened(unit, "12")})'
     tab.step("MissingText", "Largest row that lacks a figure", where)
-    tab.headings("Amount", "Shown as", "Rounded", "Power of 1,000")
+    tab.amount_headings()
     tab.amount_text("MissText", "Average miss", "AverageMiss")
     tab.amount_text("BadMissText", "A bad miss", "BadMiss")
     tab.amount_text("BiasText", "Size of the bias", "ABS(AverageBias)", negligible="AverageMiss/10^6")

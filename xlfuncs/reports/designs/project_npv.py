@@ -179,7 +179,7 @@ def _running_value(tab: Workings) -> ScatterChart:
     finding = (
         '=IF(NetPresentValue<0,"As planned, it never pays back","As planned, it pays back in year "&(LastShort+1))'
     )
-    title = tab.caption("Title", finding, "No chart until the check passes")
+    title = tab.caption("Title", finding)
     up = tab.caption("Upright axis", '="Present value so far"&InUnits&ChartUnitText', " ")
     across = tab.caption("Level axis", '="Year"', " ")
     so_far = "=SUMPRODUCT((YearNumbers<={ChartYears})*CashFlows/(1+DiscountRate)^YearNumbers)/ChartUnit"

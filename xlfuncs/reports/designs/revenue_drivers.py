@@ -7,7 +7,7 @@ from xlfuncs.reports.parts.charts import Plot, Scale
 from xlfuncs.reports.parts.heading import months_of
 from xlfuncs.reports.parts.ranges import UNITS, start_wording
 from xlfuncs.reports.parts.samples import sample
-from xlfuncs.reports.parts.steps import MOST_STEPS, spill_at_foot, step_points
+from xlfuncs.reports.parts.step_charts import MOST_STEPS, spill_at_foot, step_points
 from xlfuncs.reports.parts.styles import AMOUNT, GENERAL, PERCENT, TRUTH
 from xlfuncs.reports.parts.summary import Summary, when_checked
 from xlfuncs.reports.parts.workings import Workings, shortened
@@ -186,7 +186,7 @@ def _count(tab: Workings) -> None:
 
 
 def _blanks_as_text(cells: str) -> str:
-    """Office.js refuses a 0 in a calculated list that could also hold a blank, since it gets both as 0."""
+    """Return an expression that turns blanks into empty text, since Office.js passes both blank and 0 as 0."""
     return f'IF({cells}="","",{cells})'
 
 
@@ -267,7 +267,7 @@ def _word(tab: Workings) -> None:
     for rank in _SHOWN:
         tab.step(f"TopDriver{rank}", f"Driver in place {rank}", f"=MATCH(MIN({rank},DriverCount),Ranks,0)", GENERAL)
         tab.step(f"TopName{rank}", "Its name", f"=INDEX(Effects,TopDriver{rank},1)")
-    tab.headings("Amount", "Shown as", "Rounded", "Power of 1,000")
+    tab.amount_headings()
     for name in ("Training", "Test", "Plain"):
         tab.amount_text(f"{name}Text", f"{name} error", f"{name}Error", negligible="Negligible")
     for end in ("", "Tested", "Low", "High"):

@@ -35,7 +35,7 @@ _SAMPLE = sample("sale-timing")
 DATA = Data(
     f"Paste in past prices, in any order. Those of the same month are averaged, and the last {_YEARS} years are used.",
     [
-        Column("Date", history.DATE_RULE, DAY, _SAMPLE["Date"], kind="date"),
+        Column("Date", rules.DATE, DAY, _SAMPLE["Date"], kind="date"),
         Column("Price", rules.number(), sample=_SAMPLE["Price"]),
     ],
     history.data_checks("Price"),
@@ -81,7 +81,7 @@ def build() -> bytes:
 
 
 def _average(tab: Workings) -> None:
-    """The forecasting formulas add up the rows of a period, and prices do not add."""
+    """Add each month's average price, since the forecasting formulas would add up a month's rows."""
     tab.section("Prices by month, newest first")
     tab.step("FirstDate", "Oldest date", "=MIN(Data[Date])", DAY)
     tab.step("LastDate", "Newest date with a price", "=SUMPRODUCT(MAX(ISNUMBER(Data[Price])*Data[Date]))", DAY)
@@ -128,7 +128,7 @@ def _word(tab: Workings) -> None:
     tab.chance_text("BestChanceText", "Chance in the best month", "BestChance")
     for row in _ROWS:
         tab.chance_text(f"Chance{row}Text", f"Chance, {row} ahead", f"N(INDEX(Chances,{row}))")
-    tab.headings("Amount", "Shown as", "Rounded", "Power of 1,000")
+    tab.amount_headings()
     for name, label in [
         ("Minimum", "Least price"),
         ("Target", "Minimum plus the usual miss"),

@@ -1,6 +1,17 @@
 """From a history of sales to a forecast, the year against its targets, and the decision to raise capital or wait."""
 
-from xlfuncs.reports.parts import Column, Data, Figure, Template, history, history_charts, periods, raising, rules, year
+from xlfuncs.reports.parts import (
+    Column,
+    Data,
+    Figure,
+    Template,
+    capital_raise,
+    history,
+    history_charts,
+    period_table,
+    rules,
+    year,
+)
 from xlfuncs.reports.parts.grids import DAY, LONG_TEXT, MEASURED, taken_from
 from xlfuncs.reports.parts.ranges import LEVEL, UNITS
 from xlfuncs.reports.parts.samples import sample
@@ -13,7 +24,7 @@ SALES = history.History("SalesByUnit", "Data[Date]", history.HOLIDAYS.name)
 
 INPUTS = {
     "The forecast": [history.HORIZON, LEVEL, UNITS, history.HOLIDAYS],
-    "Optional: set all three to weigh raising capital": raising.INPUTS,
+    "Optional: set all three to weigh raising capital": capital_raise.INPUTS,
     "The year and the covenant": year.INPUTS,
     "Optional: compare models": [history.COMPARE],
 }
@@ -23,7 +34,7 @@ DATA = Data(
     "Paste in your sales, in any order. Rows of the same period are added up, so Unit may be left empty. Leave out a "
     "period that is not over.",
     [
-        Column("Date", history.DATE_RULE, DAY, _SAMPLE["Date"], kind="date"),
+        Column("Date", rules.DATE, DAY, _SAMPLE["Date"], kind="date"),
         Column("Sales", rules.number(), sample=_SAMPLE["Sales"], kind="amount"),
         Column("Unit", sample=_SAMPLE["Unit"], kind="text", required=False),
     ],
@@ -45,7 +56,7 @@ RESULTS = {
     "Low": "The low end of its range.",
     "High": "The high end of its range.",
     "ProbabilityShort": "The chance that the next period's sales are under Threshold.",
-    **raising.RESULTS,
+    **capital_raise.RESULTS,
     **year.RESULTS,
 }
 
@@ -55,7 +66,7 @@ NOTES = {
     **history.NOTES,
     "The models": f"They are compared if {history.COMPARE.name} is yes. {history.NOTES['The models']}",
     **year.NOTES,
-    **raising.NOTES,
+    **capital_raise.NOTES,
     "When it misleads": "The forecast knows only the history: not a lost customer, a price rise or a part month. A "
     "unit with no row in a period counts as having sold nothing.",
 }
@@ -71,7 +82,7 @@ def build() -> bytes:
     )
     tab = template.workings
     _next_period(tab)
-    raising.decide(tab)
+    capital_raise.decide(tab)
     tab.section("The units")
     tab.named_list(SALES.values, "Sales, with late units apart", "UNIT_BLOCK(Data[Sales],Data[Date],Data[Unit])")
     history.read(tab, SALES)
@@ -79,8 +90,8 @@ def build() -> bytes:
     history.forecast(tab, SALES)
     tab.end_printing()
     year.project(tab, SALES)
-    _find_whose_figures(tab)
-    raising.word(tab, {"Forecast": "Forecast"})
+    _detect_own_inputs(tab)
+    capital_raise.word(tab, {"Forecast": "Forecast"})
     year.word(tab)
     history_charts.word_parts(tab)
     _summarise(template.summary, template.page("Basis", "What lies behind it"), tab)
@@ -94,7 +105,7 @@ def _headline() -> str:
     total = 'IF(Decides,"","The year should total about "&TheYearMiddleText&". ")'
     alone = 'IF(COUNT(Budget,Covenant),", on the next "&PeriodName&" alone","")'
     chance = '"The chance that the next "&PeriodName&" is under "&ThresholdText&" is "&ChanceText&"."'
-    short = f'IF(Decides,Decision&{alone}&{raising.REASON},IF(OwnThreshold,{chance},""))'
+    short = f'IF(Decides,Decision&{alone}&{capital_raise.REASON},IF(OwnThreshold,{chance},""))'
     return f"=TRIM({year.MISS}&{year.BREACH}&IF(TestsBudget,{total},{forecast})&{short})"
 
 
@@ -113,15 +124,15 @@ def _next_period(tab: Workings) -> None:
     tab.step("ProbabilityShort", "Chance of falling short", "=PROB_BELOW(Outlook,Threshold)", "0.00%")
 
 
-def _find_whose_figures(tab: Workings) -> None:
-    """The threshold and losses that the template starts with say nothing about anyone's business."""
+def _detect_own_inputs(tab: Workings) -> None:
+    """Add the tests of whether the user has replaced the sample's threshold and losses."""
     tab.section("Which of the decision's inputs are set")
-    for entry in raising.INPUTS:
+    for entry in capital_raise.INPUTS:
         given = f'ISNUMBER(SEARCH("{entry.name} =",{names.SETTINGS}))'
         tab.step(f"Own{entry.name}", f"{entry.name} is set", f"=OR({entry.name}<>{entry.value},{given})", TRUTH)
     tab.step("OwnLosses", "Both losses are", "=AND(OwnLossIfShort,OwnLossIfNeedless)", TRUTH)
     tab.step("Decides", "The Summary gives a decision", "=AND(OwnThreshold,OwnLosses)", TRUTH)
-    inputs = "&".join(f'IF(Own{entry.name},""," and {entry.name}")' for entry in raising.INPUTS)
+    inputs = "&".join(f'IF(Own{entry.name},""," and {entry.name}")' for entry in capital_raise.INPUTS)
     tab.step("UnsetInputs", "Inputs that are not set", f"=MID({inputs},6,99)")
     results = '=IF(Decides,"","Decision")&IF(OwnThreshold,"",", ProbabilityShort")&IF(OwnLosses,"",", Breakeven")'
     tab.step(names.INVENTED, "Results that rest on them", results)
@@ -136,11 +147,11 @@ def _summarise(page: Summary, basis: Summary, tab: Workings) -> None:
     finding += '&IF(OwnThreshold,". The dashes are at "&ThresholdText,"")'
     fan, trend, season = history_charts.draw(tab, SALES, finding, "Threshold", drawn_if="OwnThreshold")
     page.charts(fan, rows=12)
-    periods.show(page, tab, SALES)
+    period_table.show(page, tab, SALES)
     year.show(page)
-    raising.show_reversals(page, shown_if="Decides")
+    capital_raise.show_reversals(page, shown_if="Decides")
     unset = 'IF(OR(OwnLossIfShort,OwnLossIfNeedless),"To weigh raising capital, also set "&UnsetInputs&".","")'
-    page.line(when_checked(f"=IF(Decides,{raising.WORTH},{unset})", ""), PROSE, 19)
+    page.line(when_checked(f"=IF(Decides,{capital_raise.WORTH},{unset})", ""), PROSE, 19)
 
     basis.section("The trend and the season")
     basis.charts(trend, rows=13)
@@ -153,7 +164,7 @@ def _summarise(page: Summary, basis: Summary, tab: Workings) -> None:
 
 
 def _show_figures(page: Summary) -> None:
-    """The first figure is the chance that was asked for, or else the forecast's usual miss."""
+    """Add the key figures. The first is the chance that was asked for, or else the forecast's usual miss."""
     tested = 'IF(Holdout=0,"untested",UsualMissText)'
     choices = [
         ("TestsBudget", '"Chance of missing budget"', "TheYearChanceText", '"the year under "&BudgetText'),

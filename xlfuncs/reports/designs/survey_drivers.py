@@ -6,7 +6,7 @@ from openpyxl.worksheet.cell_range import CellRange
 
 from xlfuncs.formulas.library.network_learning import MOST_CLASSES
 from xlfuncs.reports.parts import Column, Data, Figure, Input, Template, rules, styles
-from xlfuncs.reports.parts.graph import graph_chart
+from xlfuncs.reports.parts.network_chart import graph_chart
 from xlfuncs.reports.parts.samples import sample
 from xlfuncs.reports.parts.styles import GENERAL, PERCENT, TRUTH
 from xlfuncs.reports.parts.summary import Summary
@@ -17,13 +17,12 @@ _ANSWER_ROWS = 80
 _MODELS = {"Net": "Bayesian network", "Logistic": "Logistic regression", "Base": "Base rate: ignores the answers"}
 
 _HEADING = rules.Rule("TargetColumn>0", "one of the headings on the Data tab", listed="Headings")
-_FOLDS = rules.number("a whole number from 2 to 20", "AND({0}=INT({0}),{0}>=2,{0}<=20)")
 
 # fmt: off
 INPUTS = {
     "The question": [
         Input("Target", "Column to predict", "Renewed", "heading", _HEADING, "Choose a heading from the Data tab."),
-        Input("Folds", "Parts to test on in turn", 5, "count", _FOLDS,
+        Input("Folds", "Parts to test on in turn", 5, "count", rules.whole(2, 20),
               "Each part is predicted by models that were learned from the others.", GENERAL),
     ],
 }

@@ -3,7 +3,6 @@
 from xlfuncs.reports.parts import rules, styles
 from xlfuncs.reports.parts.data import Column, Data
 from xlfuncs.reports.parts.grids import DAY
-from xlfuncs.reports.parts.history import DATE_RULE
 from xlfuncs.reports.parts.inputs import Input
 from xlfuncs.reports.parts.ranges import UNIT, UNITS
 from xlfuncs.reports.parts.samples import sample
@@ -15,7 +14,7 @@ _SAMPLE_OPENING = 187_340
 INPUTS = {
     "Cash": [
         Input("Opening", "Opening balance", _SAMPLE_OPENING, UNIT, rules.number(), "All accounts together."),
-        Input("AsOf", "Date of that balance", None, "date", DATE_RULE.or_blank(),
+        Input("AsOf", "Date of that balance", None, "date", rules.DATE.or_blank(),
               "Week 1 starts on the next day. Left blank, it is the last date of the invoices and the history.", DAY),
         Input("Minimum", "Least balance allowed", 0, UNIT, rules.number(), "Negative if you have an overdraft."),
         Input("Cover", "Futures that a facility must cover", 0.95, "percent", rules.LEVEL,
@@ -35,10 +34,10 @@ INVOICES = Data(
     "Paste in a year or two of sales invoices, paid and open. Paid is the date of payment, and blank until then.",
     [
         Column("Customer", None, styles.GENERAL, _INVOICES["Customer"], kind="text"),
-        Column("Date", DATE_RULE, DAY, _INVOICES["Date"], kind="date"),
-        Column("Due", DATE_RULE, DAY, _INVOICES["Due"], kind="date"),
+        Column("Date", rules.DATE, DAY, _INVOICES["Date"], kind="date"),
+        Column("Due", rules.DATE, DAY, _INVOICES["Due"], kind="date"),
         Column("Amount", rules.number(), sample=_INVOICES["Amount"]),
-        Column("Paid", DATE_RULE.or_blank(), DAY, _INVOICES["Paid"], kind="date"),
+        Column("Paid", rules.DATE.or_blank(), DAY, _INVOICES["Paid"], kind="date"),
     ],
     [
         (_OPENING_GIVEN, "Opening is still the sample's balance. Give your own, as in --set Opening=250000."),
@@ -48,10 +47,10 @@ INVOICES = Data(
 
 
 def _movements(file: str) -> list[Column]:
-    """Amount is of the kind "number", so that each row keeps its own date."""
+    """Return the columns of a table of cash movements. Amount is a "number", so that rows are not added up."""
     rows = sample(file)
     return [
-        Column("Date", DATE_RULE, DAY, rows["Date"], kind="date"),
+        Column("Date", rules.DATE, DAY, rows["Date"], kind="date"),
         Column("Category", None, styles.GENERAL, rows["Category"], kind="text"),
         Column("Amount", rules.number(), sample=rows["Amount"]),
     ]

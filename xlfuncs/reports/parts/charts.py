@@ -27,8 +27,9 @@ from xlfuncs.reports.parts import styles
 
 _POINT = 12700
 _UPRIGHT = -90 * 60000
-# LibreOffice slants or breaks crowded labels that are exactly level. Turned by a hair, they are thinned out instead.
-_HAIR = 1000
+# LibreOffice slants or breaks crowded labels that are exactly level. Turned very slightly, it thins them out.
+_SLIGHT_TURN = 1000
+_NAME_ONLY = dict.fromkeys(["showLegendKey", "showVal", "showCatName", "showPercent", "showBubbleSize"], False)
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ class Scale:
     most: float | None = None
 
 
+FAN_LAYERS = {
+    "FanBase": "5th percentile", "FanToTenth": "Rise to the 10th", "FanToQuarter": "To the 25th",
+    "FanMiddle": "To the 75th", "FanToNinetieth": "To the 90th", "FanTop": "To the 95th",
+}  # fmt: skip
+"""The defined name and the heading of each of a `fan`'s layers."""
 AMOUNTS = Scale()
 CHANCES = Scale("0%", least=0, most=1)
 MONTHS = Scale("mmm yy")
@@ -80,23 +86,11 @@ def areas(title: str, axis_title: str, labels: str, layers: Sequence[tuple[str, 
     return chart
 
 
-def lines(
-    title: str,
-    labels: str,
-    plots: Sequence[Plot],
-    scale: Scale = AMOUNTS,
-    *,
-    dates: Scale | None = None,
-    axis_title: str = "",
-    every: int | None = None,
-) -> LineChart:
-    """Return lines over evenly spaced labels, of which one in `every` is shown, or over `dates` such as MONTHS."""
+def lines(title: str, days: str, plots: Sequence[Plot], scale: Scale = AMOUNTS, *, dates: Scale) -> LineChart:
+    """Return lines over an axis of dates, such as MONTHS."""
     chart = LineChart()
-    chart.series = [_drawn(plot, index, (_numbers if dates else _words)(labels)) for index, plot in enumerate(plots)]
-    if dates:
-        chart.x_axis = _date_axis(dates)
-    else:
-        _label_axis(chart.x_axis, axis_title, every)
+    chart.series = [_drawn(plot, index, _numbers(days)) for index, plot in enumerate(plots)]
+    chart.x_axis = _date_axis(dates)
     _frame(chart, title, plots, scale)
     return chart
 
@@ -125,7 +119,7 @@ def bars(
     _label_axis(chart.x_axis, axis_title, 1 if horizontal else every)
     if every and every > 1:
         # LibreOffice hangs a turned label on one side of its bar. On this side, it stands where the bar starts.
-        chart.x_axis.txPr = _lettering(10, turn=-_HAIR)
+        chart.x_axis.txPr = _lettering(10, turn=-_SLIGHT_TURN)
     _frame(chart, title, plots, scale)
     for series in chart.series:
         series.invertIfNegative = False
@@ -195,19 +189,17 @@ def fan(
 
 def name_first_point(series: Series, paper: str, ink: str) -> None:
     """Write a series' name in a box over its first point."""
-    hidden = dict.fromkeys(["showLegendKey", "showVal", "showCatName", "showPercent", "showBubbleSize"], False)
     box = GraphicalProperties(solidFill=paper, ln=LineProperties(solidFill=paper))
-    label = DataLabel(0, spPr=box, txPr=_lettering(10, ink), dLblPos="ctr", showSerName=True, **hidden)
-    series.dLbls = DataLabelList([label], showSerName=False, **hidden)
+    label = DataLabel(0, spPr=box, txPr=_lettering(10, ink), dLblPos="ctr", showSerName=True, **_NAME_ONLY)
+    series.dLbls = DataLabelList([label], showSerName=False, **_NAME_ONLY)
 
 
 def label_on_right(series: Series, cell: str) -> None:
     """Write a cell's text in small letters beside a series of one point."""
-    hidden = dict.fromkeys(["showLegendKey", "showVal", "showCatName", "showPercent", "showBubbleSize"], False)
     series.tx = SeriesLabel(StrRef(cell))
     lettering = _lettering(8, styles.INK)
     lettering.bodyPr.wrap = "none"
-    series.dLbls = DataLabelList(txPr=lettering, dLblPos="r", showSerName=True, **hidden)
+    series.dLbls = DataLabelList(txPr=lettering, dLblPos="r", showSerName=True, **_NAME_ONLY)
 
 
 def _lettering(size: int, colour: str = styles.GREY, bold: bool = False, turn: int = 0) -> RichText:
@@ -278,14 +270,14 @@ def _label_axis(axis: _BaseAxis, title: str, every: int | None = None) -> None:
     if isinstance(axis, TextAxis):
         axis.tickLblSkip = axis.tickMarkSkip = every
     if every and every > 1:
-        axis.txPr = _lettering(10, turn=_HAIR)
+        axis.txPr = _lettering(10, turn=_SLIGHT_TURN)
 
 
 def _date_axis(scale: Scale) -> DateAxis:
     axis = DateAxis(axId=10, crossAx=100, auto=False, baseTimeUnit="days", majorUnit=1, majorTimeUnit="months")
     _label_axis(axis, scale.title)
     _set_scale(axis, scale)
-    axis.txPr = _lettering(10, turn=_HAIR)
+    axis.txPr = _lettering(10, turn=_SLIGHT_TURN)
     return axis
 
 

@@ -138,11 +138,11 @@ def read(tab: Workings) -> None:
         tab.named_list(f"Chances{number}", f"PD in scenario {number}", f"IF((Chances=1)+({raised}>1),1,{raised})")
     weighted = "+".join(f"INDEX(Weights,{number})*Chances{number}" for number in SCENARIOS)
     tab.named_list("LossRates", "Weighted loss per unit of exposure", f"ROUND(Severities*({weighted}),12)")
-    _doubt_rates(tab)
+    _rate_uncertainty(tab)
 
 
-def _doubt_rates(tab: Workings) -> None:
-    """Work out how little the history says of its rates, as a variance of the borrowers' normal scores.
+def _rate_uncertainty(tab: Workings) -> None:
+    """Add the uncertainty of the past write-off rates, as a variance of the borrowers' normal scores.
 
     Each segment's rate has a Beta's variance. RateDoubt is the variance of one common shift in the scores that would
     leave the expected loss as uncertain as the segments' rates together do (the delta method).

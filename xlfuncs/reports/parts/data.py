@@ -76,7 +76,7 @@ def write_data(book: Workbook, data: Data, name: str = names.TABLE) -> None:
 
 
 def _print_one_page(tab: Tab, data: Data) -> None:
-    """A ledger would run to dozens of pages. Call this at the row of the headings."""
+    """Limit printing to one page of the table. Call this at the row of the headings."""
     columns = max(len(data.columns), _PRINTED_COLUMNS if data.others else 0)
     tab.sheet.print_area = f"A1:{get_column_letter(columns + 1)}{tab.row + _PRINTED_ROWS}"
     tab.sheet.page_setup.fitToHeight = 1

@@ -1,4 +1,4 @@
-"""Tables on the Workings tab whose columns have names: one that a formula spills, or one of a formula to a cell."""
+"""Tables with named columns on the Workings tab, filled either by one spill or by a formula in each cell."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -10,7 +10,7 @@ PERIOD = "ReportPeriod"
 """The period that the pages show: the input Period, or else the design's own."""
 
 _BETWEEN = "  \N{MIDDLE DOT}  "
-_MONTHS = '"JanFebMarAprMayJunJulAugSepOctNovDec"'
+MONTH_NAMES = "JanFebMarAprMayJunJulAugSepOctNovDec"
 
 
 def inputs(title: str) -> list[Input]:
@@ -40,10 +40,15 @@ def period_formula(data: Data, own: str = "") -> str:
 
 def months_of(dates: str) -> str:
     """Return an expression that words the months that some dates cover. Years and period numbers give nothing."""
-    first, last = (month_text(f"{end}({dates})") for end in ("MIN", "MAX"))
+    first, last = (month_and_year(f"{end}({dates})") for end in ("MIN", "MAX"))
     return f'IF(MIN({dates})<DATE(1910,1,1),"","Data from "&{first}&" to "&{last})'
 
 
-def month_text(date: str) -> str:
-    """Return an expression for a month, such as Jun 2026, in any language of Excel."""
-    return f'MID({_MONTHS},3*MONTH({date})-2,3)&" "&YEAR({date})'
+def month_name(date: str, names: str = f'"{MONTH_NAMES}"') -> str:
+    """Return an expression for a date's month, such as Jun. The codes of TEXT work in only some languages."""
+    return f"MID({names},3*MONTH({date})-2,3)"
+
+
+def month_and_year(date: str) -> str:
+    """Return an expression for a date's month and year, such as Jun 2026."""
+    return f'{month_name(date)}&" "&YEAR({date})'

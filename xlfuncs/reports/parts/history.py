@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from xlfuncs.formulas import CATALOGUE
 from xlfuncs.reports.parts import rules
 from xlfuncs.reports.parts.grids import DAY, MEASURED, spill, taken_from
+from xlfuncs.reports.parts.heading import MONTH_NAMES, month_name
 from xlfuncs.reports.parts.inputs import Input
 from xlfuncs.reports.parts.styles import GENERAL
 from xlfuncs.reports.parts.workings import Workings
@@ -44,7 +45,6 @@ COMPARE = Input(
     "On the Workings tab. It takes longer, and the forecast stays the same.",
     GENERAL,
 )
-DATE_RULE = rules.number("a date", "{0}>=DATE(1910,1,1)")
 
 NOTES = {
     "The forecast": "The middle outcome, from an average of several models of level, trend and season. The range is "
@@ -126,12 +126,12 @@ def read(tab: Workings, history: History) -> None:
     least = f'IF(MIN(INDEX({periods},0,5))<0,"none",0)'
     tab.step("LeastValue", "Floor: 0, unless a period has been under it", "{=" + least + "}", GENERAL)
     tab.step("NextDate", "The next period", taken_from("AheadTable", "INDEX(AheadDates,1)"), DAY)
-    tab.step("MonthNames", "Names of the months", "JanFebMarAprMayJunJulAugSepOctNovDec")
+    tab.step("MonthNames", "Names of the months", MONTH_NAMES)
 
 
 def month_text(date: str) -> str:
-    """Return a formula that words a date as Mar 2027. The codes of TEXT work in only some languages."""
-    return f'MID(MonthNames,3*MONTH({date})-2,3)&" "&YEAR({date})'
+    """Return a formula that words a date as Mar 2027, in a workbook that has the name MonthNames."""
+    return f'{month_name(date, "MonthNames")}&" "&YEAR({date})'
 
 
 def period_text(date: str) -> str:

@@ -12,11 +12,9 @@ from xlfuncs.reports.parts.tab import Content
 from xlfuncs.reports.parts.workings import Workings
 
 _PAST = 48
-_NO_CHART = "No chart until the check passes"
 # An axis has one number format. The calendar repeats after 400 years, so days are drawn then, and shown with no year.
 _FOUR_CENTURIES = 146_097
 _DATES = charts.Scale(f'[>{_FOUR_CENTURIES}]d mmm"  ";mmm yy"  "')  # The spaces keep labels apart.
-_LAYERS = ["FanBase", "FanToTenth", "FanToQuarter", "FanMiddle", "FanToNinetieth", "FanTop"]
 
 
 def word_parts(tab: Workings) -> None:
@@ -37,10 +35,7 @@ def draw(
     tab.section("The charts")
     trend = '="The trend went from "&TrendThenText&" to "&TrendNowText'
     season = '=IF(Swing>Noise,"The season swings by "&SwingText,"No season was found")'
-    titles = [
-        tab.caption(label, formula, _NO_CHART)
-        for label, formula in [("Fan", title), ("Trend", trend), ("Season", season)]
-    ]
+    titles = [tab.caption(label, formula) for label, formula in [("Fan", title), ("Trend", trend), ("Season", season)]]
     unit = tab.caption("Season's scale", '="Amount"&SeasonUnitText', " ")
     shift = f"=IF(DaysInFirst=1,{_FOUR_CENTURIES},0)"
     tab.step("AxisShift", "Added to days, so that the axis shows them", shift, styles.GENERAL)
@@ -57,7 +52,7 @@ def draw(
         actual,
         plot("Forecast", "FanForecasts", styles.GREEN),
     ]
-    layers = [cells_of(tab, name) for name in _LAYERS]
+    layers = [cells_of(tab, name) for name in charts.FAN_LAYERS]
     smooth = [plot("Actual", "PastActuals", styles.PALE_GREEN), plot("Trend", "PastTrends", styles.GREEN)]
     rest = [plot("Unexplained", "PastRests", styles.PALE_GREEN), plot("Season", "PastSwings", styles.GREEN)]
     return (
@@ -106,14 +101,13 @@ def _bands(tab: Workings, history: History, ahead: int) -> None:
 
 def _layers(tab: Workings, line: str, ahead: int, drawn_if: str) -> None:
     tab.section("The fan, as layers that stack")
-    headings = ["5th percentile", "Rise to the 10th", "To the 25th", "To the 75th", "To the 90th", "To the 95th"]
     # A formula cannot leave a point out. So a line that is not wanted hides under the history and the forecast.
     beneath = "IF(ISNUMBER({FanForecasts}),{FanForecasts},{FanBase})"
     fields = [
         Field("FanDates", "Date on the axis", number_format=DAY),
         Field("FanForecasts", "Forecast"),
         Field("FanLine", line, f"=IF({drawn_if},{line},{beneath})" if drawn_if else f"={line}"),
-        *(Field(name, heading, 0) for name, heading in zip(_LAYERS, headings, strict=True)),
+        *(Field(name, heading, 0) for name, heading in charts.FAN_LAYERS.items()),
     ]
     rows: list[dict[str, Content]] = [
         {"FanDates": f"=INDEX(PastDates,{row})", "FanBase": f"=INDEX(PastActuals,{row})"} for row in range(1, _PAST + 1)
@@ -124,5 +118,5 @@ def _layers(tab: Workings, line: str, ahead: int, drawn_if: str) -> None:
         edges = [f"INDEX(Band{edge},{row})" for edge in ("Low90", "Low80", "Low50", "High50", "High80", "High90")]
         rises = [f"={edges[0]}", *(f"={upper}-{lower}" for lower, upper in pairwise(edges))]
         period = {"FanDates": f"=AxisShift+INDEX(AheadDates,{step})", "FanForecasts": f"=INDEX(AheadForecasts,{step})"}
-        rows.append({**period, **dict(zip(_LAYERS, rises, strict=True))})
+        rows.append({**period, **dict(zip(charts.FAN_LAYERS, rises, strict=True))})
     grid(tab, fields, rows)

@@ -77,7 +77,7 @@ def index(lines: Sequence[Line], by: str, summary: str, remarks: Sequence[str], 
 
 
 def _result_columns(lines: Sequence[Line], source: Book) -> dict[str, styles.Style]:
-    """Ranges, and results that no unit has, are left to the reports."""
+    """Return the style of each result that gets a column. Ranges, and results that no unit has, get none."""
     columns = {}
     for name in dict.fromkeys(name for line in lines for name in line.results):
         values = [line.results.get(name) for line in lines if not line.problems]
@@ -91,7 +91,7 @@ def _result_columns(lines: Sequence[Line], source: Book) -> dict[str, styles.Sty
 
 
 def _even_format(amounts: Sequence[float]) -> str:
-    """A template's decimals vary with the size of an amount. A column has one number of them, to suit its middle."""
+    """Return one number format for a column, with decimals that suit its median amount."""
     usual = median([abs(amount) for amount in amounts if amount] or [100])
     decimals = min(2 - math.floor(math.log10(usual)), _MOST_DECIMALS)
     return f"#,##0.{'0' * decimals}" if decimals > 0 else "#,##0"

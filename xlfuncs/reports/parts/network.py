@@ -11,7 +11,7 @@ from xlfuncs.formulas.arguments.network_layout import layout
 from xlfuncs.reports.parts import styles
 from xlfuncs.reports.parts.books import new_book, saved
 from xlfuncs.reports.parts.styles import Style
-from xlfuncs.reports.parts.tab import Tab
+from xlfuncs.reports.parts.tab import Tab, store
 from xlfuncs.version import __version__
 
 _TITLE = "How likely is each state, given what you know?"
@@ -104,8 +104,5 @@ def _write_tables(book: Workbook, network: Network, name: str, name_width: float
             if content != "" or (row[0] and column < outcome):
                 cell = tab.sheet.cell(number, column + 2)
                 cell.style = left if column < outcome else right
-                if isinstance(content, float):
-                    cell.value = content
-                elif content:
-                    cell.value = str(content)
-                    cell.data_type = "s"  # openpyxl takes =x for a formula, and #N/A for an error
+                if content != "":
+                    store(cell, content if isinstance(content, float) else str(content))

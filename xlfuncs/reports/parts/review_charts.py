@@ -22,12 +22,11 @@ def draw(page: Summary, tab: Workings) -> None:
     tab.chart_unit("AmountUnit", "Largest")
     tab.chart_unit("ResidualUnit", "WorstGap1")
     up, off = (tab.caption("Scale", f'="{name}"&{name}UnitText', " ") for name in ("Amount", "Residual"))
-    waiting = "No chart until the check passes"
     high = '="The forecast was too high in "&FIXED(RowsHigh,0)&" of "&FIXED(RowsUsed,0)'
-    record = tab.caption("Title", f'{high}&IF(SeveralUnits," rows"," periods")&Latest', waiting)
+    record = tab.caption("Title", f'{high}&IF(SeveralUnits," rows"," periods")&Latest')
     what = 'IF(SeveralUnits,"The units furthest over and under: ","Actual minus forecast: ")'
     within = 'ROUND(100*Level,4)&IF(SeveralUnits,"% of all","%")&" were within \N{PLUS-MINUS SIGN}"&BadMissText'
-    residuals = tab.caption("Title", f"={what}&{within}&InUnits&Latest", waiting)
+    residuals = tab.caption("Title", f"={what}&{within}&InUnits&Latest")
 
     dates, actual, forecast, highest, lowest = _write_points(tab)
     both = [Plot("Actual", actual, styles.INK), Plot("Forecast", forecast, styles.MID_GREEN)]

@@ -39,6 +39,8 @@ def words(longest: int) -> Rule:
     return Rule(f"IF(ISTEXT({{0}}),LEN({{0}})<={longest},FALSE)", f"text of at most {longest} characters")
 
 
+DATE = number("a date", "{0}>=DATE(1910,1,1)")
+"""An earlier date is more likely a year typed as a number: 2026 is the serial number of a day in 1905."""
 POSITIVE = number("a number above 0", "{0}>0")
 PROBABILITY = number("from 0% to 100%. For 7%, type 7% or 0.07", "AND({0}>=0,{0}<=1)")
 LEVEL = number("above 0% and below 100%. For 90%, type 90% or 0.9", "AND({0}>0,{0}<1)")

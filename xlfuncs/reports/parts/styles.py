@@ -73,7 +73,7 @@ class Style:
 
     @cached_property
     def _variants(self) -> "dict[str, Style]":
-        """A tab is quick to apply a style that it has met before, so each variant is made once."""
+        """Cache this style's variants by number format, since a tab applies a style that it has met before faster."""
         return {}
 
 

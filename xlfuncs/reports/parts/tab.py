@@ -39,7 +39,7 @@ class Tab:
         self.sheet: Worksheet = book.create_sheet(name)
         self.widths = widths
         self.row = 1
-        self._looks: dict[int, tuple[Style, Any]] = {}
+        self._cached_styles: dict[int, tuple[Style, Any]] = {}
         self.sheet.sheet_view.showGridLines = False
         for column, width in enumerate([_MARGIN_WIDTH, *widths], start=1):
             self.sheet.column_dimensions[get_column_letter(column)].width = width
@@ -84,17 +84,17 @@ class Tab:
         cell = self.sheet[address]
         is_array = isinstance(content, str) and content.startswith("{=")
         cell.value = ArrayFormula(address, str(content)[1:-1]) if is_array else content
-        self._dress(cell, style)
+        self._apply_style(cell, style)
         if span > 1:
             self.sheet.merge_cells(self.address(column, span))
         if name:
             self.define(name, address)
         return address
 
-    def _dress(self, cell: Any, style: Style) -> None:
-        """openpyxl is slow to look a style up, so a style that is used again is copied from its first cell."""
-        if id(style) in self._looks and not cell.has_style:
-            cell._style = copy(self._looks[id(style)][1])
+    def _apply_style(self, cell: Any, style: Style) -> None:
+        """Style a cell. openpyxl is slow to look a style up, so a repeated one is copied from its first cell."""
+        if id(style) in self._cached_styles and not cell.has_style:
+            cell._style = copy(self._cached_styles[id(style)][1])
             return
         bare = not cell.has_style
         cell.font, cell.alignment, cell.border = style.font, style.alignment, style.border
@@ -102,7 +102,7 @@ class Tab:
         if style.background:
             cell.fill = styles.fill(style.background)
         if bare:
-            self._looks[id(style)] = style, copy(cell._style)  # holding the style keeps its id its own
+            self._cached_styles[id(style)] = style, copy(cell._style)  # holding the style keeps its id its own
 
     def highlight(self, address: str, condition: str, look: DifferentialStyle) -> None:
         """Give cells another look while a condition holds."""

@@ -59,7 +59,7 @@ class Workings(Tab):
         self.put(_NAME_COLUMN, name, styles.SIDE_NOTE)
         self.next_row(max(self.height_of(label, span=1), self.height_of(shown, 1, _NAME_COLUMN - 1)))
 
-    def caption(self, label: str, formula: str, while_invalid: str) -> str:
+    def caption(self, label: str, formula: str, while_invalid: str = "No chart until the check passes") -> str:
         """Add a line of text for a chart to show, and return its reference. An empty one would read Chart Title.
 
         So would an error, so the text gives way while an input is wrong or a step above has failed.
@@ -89,6 +89,10 @@ class Workings(Tab):
             self.put(_NAME_COLUMN, name, styles.SIDE_NOTE)
         self.next_row()
 
+    def amount_headings(self, first: str = "Amount") -> None:
+        """Head the rows that `amount_text` writes."""
+        self.headings(first, "Shown as", "Rounded", "Power of 1,000")
+
     def amount_text(
         self, name: str, label: str, amount: str, digits: str = "3", negligible: str = "0", typed: bool = False
     ) -> None:
@@ -114,8 +118,7 @@ class Workings(Tab):
         power = f"={thousands_in(largest, '10^4')}"
         self.step(f"{name}Power", "Power of 1,000 on the chart", power, styles.GENERAL)
         self.step(name, "What its amounts are divided by", f"=1000^{name}Power")
-        words = f'=CHOOSE({name}Power+1,"",", in thousands",", in millions",", in billions",", in trillions")'
-        self.step(f"{name}Text", "That in words", words)
+        self.step(f"{name}Text", "That in words", "=" + scale_words(f"{name}Power"))
 
     def chance_text(self, name: str, label: str, chance: str, decimals: str = "0") -> None:
         """Word a probability. A far tail reads <1% or >99%."""
@@ -139,3 +142,8 @@ def thousands_in(amount: str, least: str = "10^6") -> str:
 def suffix(thousands: str) -> str:
     """Return a formula for the letters that stand for a power of 1,000."""
     return f'CHOOSE({thousands}+1,"","k","m","bn","tn")'
+
+
+def scale_words(thousands: str) -> str:
+    """Return a formula that words a power of 1,000, to follow a heading."""
+    return f'CHOOSE({thousands}+1,"",", in thousands",", in millions",", in billions",", in trillions")'

@@ -9,7 +9,7 @@ from openpyxl.chart.axis import DateAxis
 from xlfuncs.reports.parts import charts, styles
 from xlfuncs.reports.parts.charts import Plot
 from xlfuncs.reports.parts.grids import cells_of
-from xlfuncs.reports.parts.heading import month_text
+from xlfuncs.reports.parts.heading import month_and_year
 from xlfuncs.reports.parts.ranges import word_range
 from xlfuncs.reports.parts.rolling import looks
 from xlfuncs.reports.parts.rolling.looks import AMOUNT, CHANGE, SHARE, or_empty, remark, scaled
@@ -18,7 +18,6 @@ from xlfuncs.reports.parts.styles import GENERAL
 from xlfuncs.reports.parts.summary import Figure, Summary, when_checked
 from xlfuncs.reports.parts.workings import Workings
 
-_NO_CHART = "No chart until the check passes"
 _LONGEST_LIST = 90
 """Characters of line names that fit on one line of the Summary."""
 
@@ -33,8 +32,8 @@ HEADLINE = (
 def word(tab: Workings) -> None:
     """Add the wording that the pages share."""
     word_range(tab, "N(EBITDALow)", "N(EBITDAHigh)")
-    tab.step("YearText", "The year's last month", f"={month_text('YearEnds')}")
-    tab.step("LastText", "The last month of actuals", f"={month_text('LastActual')}")
+    tab.step("YearText", "The year's last month", f"={month_and_year('YearEnds')}")
+    tab.step("LastText", "The last month of actuals", f"={month_and_year('LastActual')}")
     for name, label, amount, digits in [
         ("EBITDAText", "EBITDA", "EBITDA", "Digits"),
         ("LowText", "Low end of its range", "EBITDALow", "Digits"),
@@ -149,7 +148,7 @@ def _covenant() -> str:
         '"Twelve months\' EBITDA must stay above a floor. ")'
     )
     tightest = (
-        f'"The tightest test is in "&{month_text("INDEX(TestMonths,Tightest)")}&", when we expect "&TestedText'
+        f'"The tightest test is in "&{month_and_year("INDEX(TestMonths,Tightest)")}&", when we expect "&TestedText'
         '&" and need "&TestNeedText&". The chance of a breach at any test in the next twelve months is "&BreachText&"."'
     )
     unbroken = f'SUBSTITUTE({tightest},"-","\N{MINUS SIGN}")'
@@ -171,8 +170,8 @@ def _fans(tab: Workings) -> list[AreaChart]:
     verb = 'IF(MonthsLeft=0,"ended","should end")'
     monthly = '="EBITDA should average "&AheadText&" a month for the next 12 months"'
     titles = {
-        "Climb": tab.caption("Year to date", f'="EBITDA "&{verb}&" the year "&{ends}', _NO_CHART),
-        "Monthly": tab.caption("By month", monthly, _NO_CHART),
+        "Climb": tab.caption("Year to date", f'="EBITDA "&{verb}&" the year "&{ends}'),
+        "Monthly": tab.caption("By month", monthly),
     }
     fans = [
         charts.fan(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from xlfuncs.ingest import Options
+from xlfuncs.ingest.accounts.chart import KINDS
 from xlfuncs.ingest.scenarios.reading import read_units
 from xlfuncs.ingest.shape import Shape, TargetColumn
 from xlfuncs.reports.library import FOLDER
@@ -16,13 +17,12 @@ MOST_ROWS = MOST_LINES + 3
 """The lines, with Revenue, Gross profit and EBITDA."""
 MONTH = "mmm yyyy"
 
-_DATE = rules.number("a date", "{0}>=DATE(1910,1,1)")
-_KIND = rules.one_of("income", "deduction", "cost of sales", "expense", "other", "ignore")
+_KIND = rules.one_of(*KINDS)
 
 
 def _line_columns(sample: Mapping[str, Sequence[Any]]) -> list[Column]:
     return [
-        Column("Date", _DATE, MONTH, sample.get("Date", ()), kind="date"),
+        Column("Date", rules.DATE, MONTH, sample.get("Date", ()), kind="date"),
         Column("Unit", sample=sample.get("Unit", ()), kind="text", required=False),
         Column("Line", sample=sample.get("Line", ()), kind="text"),
         Column("Kind", _KIND, sample=sample.get("Kind", ()), kind="text"),
@@ -47,8 +47,8 @@ def ledger() -> Data:
 
 
 CARRIED_COLUMNS = [
-    Column("Made", _DATE, MONTH, kind="date"),
-    Column("Month", _DATE, MONTH, kind="date"),
+    Column("Made", rules.DATE, MONTH, kind="date"),
+    Column("Month", rules.DATE, MONTH, kind="date"),
     Column("Line", kind="text"),
     Column("Kind", kind="text"),
     Column("Amount"),
@@ -64,8 +64,8 @@ OTHERS = {
         "From to To. Either may be a distribution. A blank To is for good, a blank Unit is every unit, and a blank "
         "Chance is certain. Leave Share empty: in a batch, it is the unit's part of an amount for every unit.",
         [
-            Column("From", _DATE, MONTH, kind="date"),
-            Column("To", _DATE.or_blank(), MONTH, kind="date", required=False),
+            Column("From", rules.DATE, MONTH, kind="date"),
+            Column("To", rules.DATE.or_blank(), MONTH, kind="date", required=False),
             Column("Unit", kind="text", required=False),
             Column("Line", kind="text"),
             Column("Percent", number_format=styles.PERCENT, kind="any", required=False),

@@ -68,7 +68,7 @@ def word(tab: Workings, amounts: Mapping[str, str]) -> None:
     tab.chance_text("ChanceText", "Chance of falling short, as used", "ProbabilityShort", "Decimals")
     breakeven = '=FIXED(100*Breakeven,MAX(Decimals,-INT(LOG10(20*MIN(Breakeven,1-Breakeven)))))&"%"'
     tab.step("BreakevenText", "Chance at which the decision flips", breakeven)
-    tab.headings("Amount", "Shown as", "Rounded", "Power of 1,000")
+    tab.amount_headings()
     for name, label in [
         *amounts.items(),
         ("Low", "Low end of the range"),

@@ -17,7 +17,7 @@ def density_chart(tab: Workings, distribution: str, shaded: str, title: str, axi
     `distribution` and `shaded`, the chance to shade, are defined names. The titles are formulas.
     """
     tab.section("The chart")
-    captions = tab.caption("Title", title, "No chart until the check passes"), tab.caption("Axis", axis_title, " ")
+    captions = tab.caption("Title", title), tab.caption("Axis", axis_title, " ")
     _choose_ticks(tab, distribution)
 
     count = _TICKS * _POINTS_PER_TICK + 1
@@ -41,7 +41,7 @@ def density_chart(tab: Workings, distribution: str, shaded: str, title: str, axi
 
 
 def _choose_ticks(tab: Workings, distribution: str) -> None:
-    """An area chart spaces its points evenly and has no numeric axis, so the sheet picks round ticks itself."""
+    """Add the steps that pick round ticks, since an area chart has no numeric axis to do so."""
     tab.step("Tail", "Share left out at each end", 0.002, styles.PERCENT)
     tab.step("ChartFrom", "Lowest value to show", f"=DIST_PERCENTILE({distribution},Tail)")
     tab.step("ChartTo", "Highest value to show", f"=DIST_PERCENTILE({distribution},1-Tail)")
