@@ -14,7 +14,7 @@ from xlfuncs.engine.distributions.tables import Empirical
 from xlfuncs.engine.distributions.totals import Outcomes, mean_and_sd, summarized
 
 MOST_MIXED = 200
-"""Each continuous distribution takes up to a megabyte while it is mixed."""
+"""Each continuous distribution takes about 7 MB while it is mixed."""
 _MOST_OUTCOMES = 50_000
 _STEPS = (np.arange(128) + 0.5) / 128
 """Each straight piece of an Empirical is cut at these shares of its length."""

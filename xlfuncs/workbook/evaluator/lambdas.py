@@ -82,7 +82,10 @@ class Lambdas:
             self._counted, self._recursive_calls = now, 0
         self._recursive_calls += 1
         if self._depth > MAX_DEPTH:
-            raise Refused(f"a LAMBDA calls itself over the limit of {MAX_DEPTH:,} levels deep. Check when it stops")
+            raise Refused(
+                f"a LAMBDA calls itself over the limit of {MAX_DEPTH:,} levels deep, where a call through MAP and its"
+                f" kin counts as {_DEPTH_OF_A_FUNCTION}. Check when it stops"
+            )
         if self._recursive_calls > MAX_RECURSIVE_CALLS:
             raise Refused(f"a LAMBDA calls itself over the limit of {MAX_RECURSIVE_CALLS:,} times. Check when it stops")
 

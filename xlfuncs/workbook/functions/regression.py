@@ -40,7 +40,10 @@ def _least_squares(y: Vector, variables: Sequence[Vector], has_intercept: bool) 
     """
     count = len(variables)
     if len(y) * count * min(count, len(y)) > MAX_WORK or count * count > MAX_WORK:
-        raise Refused(f"it fits {count:,} variables to {len(y):,} observations, which is too many. Use fewer of either")
+        raise Refused(
+            f"it fits {count:,} variables to {len(y):,} observations, over the limit of {MAX_WORK:,} for observations"
+            " times variables squared. Use fewer of either"
+        )
     means: Vector = []
     basis: list[tuple[Vector, Vector, float]] = []  # a direction, its weights on the variables, its squared length
     for position, variable in enumerate(variables):
