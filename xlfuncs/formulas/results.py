@@ -93,6 +93,11 @@ def to_cell(value: Any) -> Value:
     return cell
 
 
+def with_gaps(values: Array) -> list[Any]:
+    """Return the values as cells, with a blank for each gap."""
+    return ["" if value != value else value for value in values.tolist()]
+
+
 def _cell_or_error(value: Any) -> Value:
     try:
         return to_cell(value)

@@ -9,8 +9,8 @@ from xlfuncs.formulas.arguments.kinds import Cells, Integer, Level
 from xlfuncs.formulas.catalogue import formula
 from xlfuncs.formulas.library.accuracy import GROUP as GROUP
 from xlfuncs.formulas.library.accuracy import scores
-from xlfuncs.formulas.library.forecasting import Model, Season, with_gaps
-from xlfuncs.formulas.results import ResultTable
+from xlfuncs.formulas.library.forecasting import Model, Season
+from xlfuncs.formulas.results import ResultTable, with_gaps
 
 Holdout = Annotated[int, Integer(1, backtests.MOST_HELD_OUT)]
 

@@ -17,7 +17,7 @@ from xlfuncs.formulas.arguments.unit_labels import read_unit_block
 from xlfuncs.formulas.catalogue import formula
 from xlfuncs.formulas.library.forecasting import GROUP as GROUP
 from xlfuncs.formulas.library.forecasting import Draws, Model, Season
-from xlfuncs.formulas.results import TOO_LARGE, ResultTable, Spill
+from xlfuncs.formulas.results import TOO_LARGE, ResultTable, Spill, with_gaps
 
 Month = Annotated[int, Integer(1, 12)]
 Count = Annotated[int, Integer(1, 40)]
@@ -67,7 +67,7 @@ def forecast_totals(
     Examples:
         =FORECAST_TOTALS({3.6; 4.1; 3.9; 4.4}, {202601; 202602; 202603; 202604}, 6, "quarter", 1, 90%, 12)
         Ends | Periods so far | Periods left | So far | Last year so far | Growth | Forecast | Low | High | Chance under
-        2026-06-30 | 1 | 2 | 4.4 | "" | "" | 12.8 | 10.8 | 15.3 | 0.23
+        2026-06-30 | 1 | 2 | 4.4 | "" | "" | 12.9 | 11.0 | 15.4 | 0.21
 
     Keywords:
         full-year forecast, year-end landing, latest estimate, year to date, YTD, year to go
@@ -76,7 +76,7 @@ def forecast_totals(
     rows = []
     for period, draws in zip(periods, totals, strict=True):
         actuals = [fiscal.actual_total(past.units, each) for each in (period.past, period.same_last_year)]
-        figures = _cells(np.array([*actuals, fiscal.like_for_like_growth(past.units, period)]))
+        figures = with_gaps(np.array([*actuals, fiscal.like_for_like_growth(past.units, period)]))
         if np.isnan(actuals[0]):
             figures += [""] * len(_FORECASTS)
         else:
@@ -121,10 +121,10 @@ def forecast_total_paths(
 
     Examples:
         =FORECAST_TOTAL_PATHS({3.6; 4.1; 3.9; 4.4}, {202601; 202602; 202603; 202604}, 12, "quarter", 2, 4)
-        12.3 | 10.5
-        12.7 | 13.8
-        12.8 | 11.1
-        13.1 | 13.6
+        12.3 | 10.6
+        13.1 | 13.8
+        12.6 | 11.3
+        12.8 | 12.9
 
     Keywords:
         full-year simulation, annual scenarios
@@ -161,7 +161,9 @@ def forecast_periods(history: Cells, dates: Cells) -> ResultTable:
     days, unit = last - first + 1, periods.calendar.unit
     months = 0 if unit.endswith(("day", "week", "weeks")) else round(days.mean() / _DAYS_IN_MONTH)
     columns = [periods.labels()[-len(past) :], [unit] * len(past), [months] * len(past), days]
-    return ResultTable(["Period", "Length", "Months", "Days", "Actual"], [*columns, _cells(actual(past.units))], True)
+    return ResultTable(
+        ["Period", "Length", "Months", "Days", "Actual"], [*columns, with_gaps(actual(past.units))], True
+    )
 
 
 @formula
@@ -223,7 +225,3 @@ def _timeline(past: models.History) -> Timeline:
     if past.timeline is None:
         raise FormulaError("dates holds years or period numbers, which name no days. Enter full dates.")
     return past.timeline
-
-
-def _cells(values: Array) -> list[Any]:
-    return ["" if value != value else value for value in values.tolist()]

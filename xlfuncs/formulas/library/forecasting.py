@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 
-from xlfuncs.engine.checks import Array, refuse
+from xlfuncs.engine.checks import refuse
 from xlfuncs.engine.distributions import Distribution, compress
 from xlfuncs.engine.forecasting import models, units
 from xlfuncs.engine.forecasting.auto import forecaster
@@ -12,7 +12,7 @@ from xlfuncs.engine.forecasting.calendar import regressors
 from xlfuncs.formulas.arguments.histories import read_history
 from xlfuncs.formulas.arguments.kinds import Cells, Integer, Level
 from xlfuncs.formulas.catalogue import formula
-from xlfuncs.formulas.results import TOO_LARGE, ResultTable, Spill
+from xlfuncs.formulas.results import TOO_LARGE, ResultTable, Spill, with_gaps
 
 GROUP = "Forecasting"
 
@@ -296,8 +296,3 @@ def decompose(
     # Leading blanks keep their rows, so that the result stands beside the history.
     columns = [[""] * skipped + with_gaps(part) for part in (trend, seasonal, residual)]
     return ResultTable(["Trend", "Seasonal", "Residual"], columns)
-
-
-def with_gaps(values: Array) -> list[Any]:
-    """Return the values as cells, with a blank for each gap."""
-    return ["" if value != value else value for value in values.tolist()]

@@ -1,4 +1,4 @@
-"""The formulas that mark a model for simulation. Here they give what they show at rest."""
+"""The formulas that mark a model for simulation. Outside a simulation they give the base case."""
 
 import math
 from typing import Annotated, Any
@@ -37,8 +37,8 @@ def uncertain(distribution: Distribution, name: Label = None, base: Base | None 
     Args:
         distribution: What the input could be.
         name: What the results call it, and the key of its random numbers. Without it, the cell's label is used.
-        base: The value to show at rest. Without it, the expected value is shown. "nearest" shows the outcome nearest
-            to that, such as a whole number for a count.
+        base: The value to show outside a simulation. By default, the expected value. "nearest" shows the outcome
+            nearest to that, such as a whole number for a count.
 
     Examples:
         =UNCERTAIN("PERT(900, 1000, 1400)", "Build cost")
@@ -142,7 +142,7 @@ def choice(options: Cells, name: Label = None, base: Cells = None) -> Any:
     Args:
         options: A list of numbers or words, or a range as text, such as "100 to 300" or "0 to 10 step 1".
         name: What the results call it. Without it, the cell's label is used.
-        base: The value to show at rest, such as today's plan. Without it, the first option is shown.
+        base: The value to show outside a simulation, such as today's plan. By default, the first option.
 
     Examples:
         =CHOICE({12; 14; 16}, "Bid")
