@@ -256,3 +256,97 @@ def test_a_ledger_with_another_heading_is_not_asked_for_line_or_kind(load):
     with pytest.raises(OpenQuestions, match="--column Amount=Value") as asked:
         load([("Date", "Account", "Value"), *ENTRIES], P_AND_L)
     assert len(asked.value.questions) == 1
+
+
+@pytest.mark.parametrize(("heading", "labels"), [("Scenario", ("Ist", "Soll")), ("Book", ("Actual", "Budget"))])
+@pytest.mark.parametrize("chosen", [0, 1])
+def test_actuals_and_a_budget_in_one_file_each_have_their_own_signs(load, heading, labels, chosen):
+    actual, budget = signed({"8400"}), signed(())
+    rows = [(*actual[0], heading), *((*row, labels[0]) for row in actual[1:])]
+    rows += [(*row, labels[1]) for row in budget[1:]]
+    assert load(rows, P_AND_L, where=[f"{heading}={labels[chosen]}"]).rows == EXPECTED
+
+
+def test_the_answer_about_other_income_turns_a_loss_too_and_is_not_asked_again(load):
+    chart = [*CHART, ("Interest received", "Received", "other"), ("Gain on disposals", "Disposals", "other")]
+    rows = [*signed(()), (MONTHS[0], "Interest received", 9), (MONTHS[0], "Gain on disposals", -25)]
+    with pytest.raises(OpenQuestions, match="other income") as asked:
+        load(rows, P_AND_L, chart)
+    data = load(rows, P_AND_L, chart, subtract=asked.value.questions[0].answers[0][1::2])
+    assert {row[2]: row[4] for row in data.rows[5:7]} == {"Received": -9, "Disposals": 25}
+
+
+@pytest.mark.parametrize("heading", ["Line", "Account", "Category"])
+@pytest.mark.parametrize("chart", [CHART, [*CHART, ("*", "Overheads", "expense")]])
+def test_a_file_kept_by_line_takes_its_kinds_from_the_chart(load, heading, chart):
+    down = [("Date", heading, "Amount"), *((day, line.upper(), amount) for day, _, line, _, amount in EXPECTED)]
+    across = [(heading, *MONTHS), *((line, *POSTED[code]) for line, _, code in LINES)]
+    assert load(down, P_AND_L, chart).rows == load(across, P_AND_L, chart).rows == EXPECTED
+
+
+@pytest.mark.parametrize(("added", "doubted"), [("4100", "Overheads"), ("Contribution", "Contribution")])
+def test_what_may_be_a_subtotal_among_lines_is_asked_about(load, added, doubted):
+    rows = [("Account", *MONTHS), *((line, *POSTED[code]) for line, _, code in LINES), (added, *POSTED["4100"])]
+    with pytest.raises(OpenQuestions, match=f'no row for "{doubted}" in'):
+        load(rows, P_AND_L, [*CHART, ("*", "Overheads", "expense")])
+
+
+def test_a_budget_by_line_may_have_a_total_under_each_line(load):
+    rows = [(name, *POSTED[code]) for line, _, code in LINES for name in (line, f"Total {line}")]
+    assert load([("", *MONTHS), *rows], P_AND_L, [*CHART, ("Total*", "", "ignore")]).rows == EXPECTED
+
+
+def postings(days, lines):
+    amounts = random.Random(3)
+    rows = [(day, code, amounts.randrange(50, 900)) for day in days for code in ("8400", "3400") * lines]
+    return [("Date", "Account", "Amount"), *rows]
+
+
+YEAR = [date(2025, 1, 1) + timedelta(days) for days in range(365)]
+SCATTERED = [date(2025, month, day) for month in range(1, 10) for day in (1 + month * 5 % 13, 28 - month * 3 % 11)]
+
+
+@pytest.mark.parametrize(
+    ("days", "lines"), [(sorted(random.Random(1).sample(YEAR, 200)), 1), (SCATTERED, 20), (MONTHS, 1)]
+)
+def test_a_month_left_out_of_the_export_is_not_taken_for_0(load, days, lines):
+    days = [day for day in days if day.month != 4]
+    with pytest.raises(InputError, match='no income or costs in "2025-04"'):
+        load(postings(days, lines), P_AND_L, actuals=True)
+    data = load([*postings(days, lines), (date(2025, 4, 1), "8400", 0)], P_AND_L, actuals=True)
+    assert [row[4] for row in data.rows if row[0].month == 4] == [0, 0]
+
+
+def test_a_thin_ledger_may_have_an_idle_month(load):
+    data = load(postings([day for day in SCATTERED if day.month != 4], 1), P_AND_L, actuals=True)
+    assert [row[4] for row in data.rows if row[0].month == 4] == [0, 0]
+
+
+def test_a_draft_keeps_accruals_and_stock_out_of_the_p_and_l_and_names_them():
+    names = {f"{1100 + at}": f"Receivables {name}" for at, name in enumerate("ABCDEFGH")}
+    names |= {f"{6100 + at}": f"Travel {name}" for at, name in enumerate("ABCDEFGH")}
+    names |= {"1162": "Raw materials", "2320": "Insurance"}
+    rows = {row[0]: row for row in csv.reader(io.StringIO(draft(dict.fromkeys(names, 1.0), names)))}
+    assert [(rows[code][2], rows[code][-1]) for code in ("1162", "2320")] == [
+        ("ignore", "Raw materials"),
+        ("ignore", "Insurance"),
+    ]
+    german = {"3400": "Wareneingang", "2100": "Zinsaufwand", "4100": "Löhne", "1200": "Bank"}
+    assert '"3400","Wareneingang","cost of sales"' in draft(dict.fromkeys(german, 1.0), german)
+
+
+def test_an_adjustment_may_have_thousands_beside_a_distribution(save):
+    rows = [("Note", "Amount"), ("Temps", "15,000"), ("Refund", "(2,500.50)"), ("Claim", "PERT(1, 2, 4)")]
+    shape = Shape((TargetColumn("Note", "text"), TargetColumn("Amount", "any")))
+    assert [row[1] for row in read(save("changes.csv", rows), shape, Options()).rows] == [15000, -2500.5, rows[3][1]]
+
+
+def test_a_text_column_is_offered_if_its_heading_has_the_wanted_name(save):
+    rows = [("invoice", "customerID", "Amount"), ("A1", "Alder", 5), ("A2", "Birch", 7)]
+    with pytest.raises(OpenQuestions) as asked:
+        read(
+            save("invoices.csv", rows),
+            Shape((TargetColumn("Customer", "text"), TargetColumn("Amount", "number"))),
+            Options(),
+        )
+    assert asked.value.questions[0].answers == [["--column", "Customer=customerID"]]

@@ -12,7 +12,7 @@ import numpy as np
 from xlfuncs.engine.forecasting.calendar.calendars import Ints
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.accounts.classifying import classify, shape_in_file
-from xlfuncs.ingest.accounts.lines import in_months, without_lines
+from xlfuncs.ingest.accounts.lines import in_months, require_every_month, without_lines
 from xlfuncs.ingest.checks.measures.words import may_be_measures
 from xlfuncs.ingest.checks.sequence import check_sums, refuse_amount_options
 from xlfuncs.ingest.checks.total_rows import counted_once
@@ -111,5 +111,7 @@ def _check(
         lines = scan.lines
         if scan.classified.lines:
             window = in_months(window, lines.day[kept])
+            if options.actuals and not notes.questions.open:
+                require_every_month(lines[kept], window, table.name)
         check_negative(lines[kept[lines.day[kept] <= window.last]], table, mapping, options, notes.questions)
     return kept, window

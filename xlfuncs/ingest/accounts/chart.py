@@ -1,9 +1,11 @@
 """The file that --accounts names: a chart of accounts, which gives each account its Line and Kind."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from os import PathLike
 
 from xlfuncs.cells.total_labels import mentions_total
@@ -63,7 +65,31 @@ class ChartOfAccounts:
         self._full_width = 0 if any(code.startswith("0") for code in codes) else max(map(len, codes), default=0)
 
     def for_ledger(self, accounts: Iterable[str]) -> "ChartOfAccounts":
-        return ChartOfAccounts(self.name, self.fingerprint, self.entries, accounts)
+        """Return the chart for a file with these accounts. In one that is kept by line, a line's name is an account."""
+        accounts = set(accounts)
+        chart = ChartOfAccounts(self.name, self.fingerprint, self.entries, accounts)
+        if self.are_lines(accounts):
+            # A row for all the rest would take in such a subtotal as Gross profit.
+            chart._patterns = [each for each in chart._patterns if each[0] != "*" or each[2].kind == IGNORE]
+            # Beside some of its own accounts, a line's name may be their total.
+            others = (chart.entry_for(account) for account in accounts if _key(account) not in self._of_line)
+            split = {_key(entry.line) for entry in others if entry and entry.kind != IGNORE}
+            chart._exact = {key: entry for key, entry in self._of_line.items() if key not in split} | chart._exact
+        return chart
+
+    def are_lines(self, names: Collection[str]) -> bool:
+        """Tell whether most names, totals apart, are those of lines, as in a budget that is not kept by account."""
+        keys = [key for key in map(_key, names) if not mentions_total(key)]
+        return 2 * sum(key in self._of_line for key in keys) > len(keys)
+
+    @cached_property
+    def _of_line(self) -> dict[str, Entry]:
+        """A row for each line that has one Kind, with the line's name as its account."""
+        rows: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            if entry.kind != IGNORE:
+                rows[_key(entry.line)].append(replace(entry, account=entry.line))
+        return {key: entries[0] for key, entries in rows.items() if _agreed(entries)}
 
     @property
     def lines(self) -> list[str]:

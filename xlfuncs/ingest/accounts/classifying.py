@@ -86,9 +86,11 @@ def classify(table: SourceTable, shape: Shape, options: Options, notes: Notes) -
     date, amount = place_of(shape.date, table, options), place_of(wanted, table, options)
     sides = find_sides(table, amount, heading_given(wanted.heading, options))
     if date is None or (amount is None and not sides):
+        own: Sequence[int] = ()
         if line_columns(shape):  # Only the column that is really lacking is to be asked for.
+            own = matches(TargetColumn(LINE, "text"), table.headings, options)
             table = _with_lines(table, 0, lambda name: Entry(name, "", IGNORE))
-        return Classified(table, with_heading(options, ACCOUNT, None) if options.accounts else options)
+        return Classified(table, with_heading(options, ACCOUNT, None) if options.accounts else options, settled=own)
     figures = [sides.debit, sides.credit] if sides else [amount or 0]
     table = with_blocks(table, date, figures)
     by_line = bool(line_columns(shape))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from xlfuncs.ingest.accounts.chart import ACCOUNT, ChartOfAccounts
+from xlfuncs.ingest.accounts.chart import ACCOUNT, KIND, ChartOfAccounts
 from xlfuncs.ingest.columns.headings import heading_given, matches
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import filled, folded
@@ -15,7 +15,10 @@ _OTHER_SIDE = re.compile(r"contra|offset|gegen|split|bank|customer|manager|type"
 
 
 def account_column(table: SourceTable, chart: ChartOfAccounts | None, options: Options, apart: set[int]) -> int | None:
-    """Return the column whose values the chart names most, among those headed as accounts are, or else among all."""
+    """Return the column whose values the chart names most, among those headed as accounts are, or else among all.
+
+    A file with no accounts may have a column of the chart's lines instead.
+    """
     named = matches(TargetColumn(ACCOUNT, "text"), table.headings, options)
     if heading_given(ACCOUNT, options):
         return named[0] if len(named) == 1 else None
@@ -40,6 +43,12 @@ def account_column(table: SourceTable, chart: ChartOfAccounts | None, options: O
         return best
     # A pattern such as 4* would fit invoice numbers too, so another column must have the accounts' whole names.
     rest = [at for at in range(len(table.headings)) if at not in apart and share(at, False)]
+    if best is None and not matches(
+        TargetColumn(KIND, "text"), table.headings, options
+    ):  # With Kinds, it needs no chart.
+        for at in range(len(table.headings)):
+            if at not in apart and chart.are_lines(set(filled([row[at] for row in rows]))):
+                return at
     return max(rest, key=lambda at: share(at, False), default=best)
 
 

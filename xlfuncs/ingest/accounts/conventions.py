@@ -12,7 +12,7 @@ from xlfuncs.ingest.accounts.chart import COST_OF_SALES, DEDUCTION, EXPENSE, INC
 from xlfuncs.ingest.accounts.guesses import sounds_earned
 from xlfuncs.ingest.accounts.survey import Survey
 from xlfuncs.ingest.dataset import Notes
-from xlfuncs.ingest.options import Options
+from xlfuncs.ingest.options import Options, parts_of
 from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.questions import Question
 from xlfuncs.ingest.rows.signs import side_question, unsigned_side
@@ -37,6 +37,7 @@ class Convention:
     ) -> None:
         self._table, self._account, self._survey, self._entries = table, account, survey, entries
         self._said, self._notes = {"keep": 1, "flip": -1, None: 0}[options.sign], notes
+        self._turned = {folded(parts_of("subtract", text)[2]) for text in options.subtract}
 
     def of_debits_and_credits(self) -> dict[str, int]:
         """Return the signs for a column of credits less debits."""
@@ -78,11 +79,14 @@ class Convention:
     def _natural(self, every_kind: bool) -> dict[str, int]:
         deductions, heading = self._totals(DEDUCTION), self._table.headings[self._account]
         positive = [account for account, total in deductions.items() if total > 0]
-        earned = [
-            account
+        names = self._survey.names
+        gains = {
+            account: total
             for account, total in self._totals(OTHER).items()
-            if total > 0 and sounds_earned(f"{account} {self._survey.names.get(account, '')}")
-        ]
+            if sounds_earned(f"{account} {names.get(account, '')}") and folded(account) not in self._turned
+        }
+        # Where gains are positive, an account of gains with a negative total has made a loss, and is turned too.
+        earned = list(gains) if max(gains.values(), default=0) > 0 else []
         mixed = positive if min(deductions.values(), default=0) < 0 else []
         for accounts, kind, finding in (
             (mixed, DEDUCTION, "some deductions are positive and some negative"),

@@ -27,12 +27,13 @@ def draft(
     """
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow([*HEADINGS, "Total", "Guessed from"])
+    writer.writerow([*HEADINGS, "Total", "Guessed from", "Name"])
     for entry in chart.entries if chart else ():
-        writer.writerow([_as_text(entry.account), _as_text(entry.line), entry.kind, "", ""])
+        writer.writerow([_as_text(entry.account), _as_text(entry.line), entry.kind, "", "", ""])
     for account, (line, kind, basis) in sorted(guesses(totals, names or {}).items()):
         cells = _as_text(account or NO_ACCOUNT), "" if kind == IGNORE else _as_text(line or NO_ACCOUNT)
-        writer.writerow([*cells, kind, round(float(totals[account]), 2), basis or "nothing"])
+        name = _as_text((names or {}).get(account, ""))
+        writer.writerow([*cells, kind, round(float(totals[account]), 2), basis or "nothing", name])
     return text.getvalue()
 
 

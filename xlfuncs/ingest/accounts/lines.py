@@ -5,9 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_end, month_of
+from xlfuncs.engine.forecasting.calendar.calendars import Ints, format_date, month_end, month_of, month_start
+from xlfuncs.errors import InputError
 from xlfuncs.ingest.accounts.chart import KIND, LINE
 from xlfuncs.ingest.columns.mapping import ColumnMap
+from xlfuncs.ingest.dataset import listed
 from xlfuncs.ingest.output.table_rows import BLANK, Cells
 from xlfuncs.ingest.parsing.text import folded
 from xlfuncs.ingest.periods.days import as_date
@@ -16,6 +18,8 @@ from xlfuncs.ingest.scan.scanning import Scan
 from xlfuncs.ingest.scan.tally import Key, Lines
 
 _WEEK = 7
+_BUSY_MONTH = 10
+"""Where the usual month has this many lines, fewer than one month in 20,000 has none by chance."""
 
 
 def _places(mapping: ColumnMap) -> tuple[list[int], list[int]]:
@@ -43,6 +47,22 @@ def in_months(window: Window, days: Ints) -> Window:
     step = min(int(np.diff(days).max()), _WEEK)
     first, last = month_of(np.array([days[0] - step, days[-1] + step]))
     return replace(window, months=month_end(np.arange(first, last - 1)) + 1)
+
+
+def require_every_month(lines: Lines, window: Window, name: str) -> None:
+    """Refuse actuals that skip a month, since the year would count it as 0. Only a thin ledger has idle months."""
+    lines = lines[window.uses(lines.day) & lines.known.any(axis=1)]
+    if not len(lines):
+        return
+    months = month_of(lines.day)
+    counts = np.bincount(months - months.min(), lines.count)
+    thin = window.empty == 0 and np.median(counts[counts > 0]) < _BUSY_MONTH
+    if not thin and not counts.all():
+        skipped = [format_date(day)[:7] for day in month_start(months.min() + np.flatnonzero(counts == 0))]
+        raise InputError(
+            f"{name} has no income or costs in {listed(skipped)}, unlike the months around. Export it again and "
+            "check its dates or, if nothing happened then, add a row with an amount of 0."
+        )
 
 
 def by_line(lines: Lines, scan: Scan, mapping: ColumnMap, window: Window, order: list[str]) -> list[Cells]:

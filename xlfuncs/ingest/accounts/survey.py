@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -11,12 +12,14 @@ from xlfuncs.engine.checks import Array
 from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_of
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.accounts.chart import MAX_ACCOUNTS
+from xlfuncs.ingest.checks.measures.words import heads_measures
 from xlfuncs.ingest.files.sources import Row
-from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.parsing.text import spelling_of, text_of
+from xlfuncs.ingest.options import Options, parts_of
+from xlfuncs.ingest.parsing.text import folded, spelling_of, text_of
 from xlfuncs.ingest.parsing.values import UNREADABLE, DateReader, NumberReader, is_number
 from xlfuncs.ingest.rows.filters import Condition, RowFilter, any_found
 from xlfuncs.ingest.rows.signs import may_be_side
+from xlfuncs.ingest.scenarios.labels import BUDGET_WORDS
 from xlfuncs.ingest.source_table import SourceTable
 
 _CURRENCY = re.compile(r"[A-Z]{3}")
@@ -42,19 +45,31 @@ def chosen(rows: list[Row], row_filter: RowFilter) -> list[int]:
     return list(compress(places, (~row_filter.excluded(named)).tolist()))
 
 
+def _chooses_scenario(condition: str) -> bool:
+    """Tell whether a --where chooses among such as actuals and a budget, which may each have their own signs."""
+    heading, _, value = parts_of("where", condition)
+    return heads_measures(heading) or folded(value).removesuffix("s") in {"actual", *BUDGET_WORDS}
+
+
 class Survey:
     """The sums of each account. Its memory grows with the accounts and the months, and not with the rows."""
 
     def __init__(self, table: SourceTable, date: int, amount: int, account: int, options: Options) -> None:
         self.totals: dict[str, float] = defaultdict(float)
-        """Of the rows that --where keeps. The other sums are of all rows, since a file has one way with signs."""
+        """Of the rows that --where keeps. The other sums are of the whole scenario, which has one way with signs."""
         self.monthly: dict[tuple[str, int], float] = defaultdict(float)
         self.by_side: dict[tuple[int, str, str], float] = defaultdict(float)
         """By a column's place, a word in it such as Dr or Refund, and the account."""
-        others = [at for at in range(len(table.headings)) if at not in (date, amount, account)]
+        scenario = RowFilter(table, replace(options, where=list(filter(_chooses_scenario, options.where))))
+        others = [
+            at for at in range(len(table.headings)) if at not in (date, amount, account) and not scenario.narrows(at)
+        ]
         self._attributes: dict[int, dict[object, object]] = {at: {} for at in others}
         row_filter, seen = RowFilter(table, options), set[str]()
-        for rows, months, amounts in entries(table, date, amount, options):
+        for every_row, every_month, every_amount in entries(table, date, amount, options):
+            if not (places := chosen(every_row, scenario)):
+                continue
+            rows, months, amounts = [every_row[at] for at in places], every_month[places], every_amount[places]
             columns = list(zip(*rows, strict=False))
             spellings = {cell: spelling_of(cell) for cell in set(columns[account])}
             names, figures = list(map(spellings.__getitem__, columns[account])), amounts.tolist()

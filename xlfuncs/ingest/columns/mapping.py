@@ -127,10 +127,15 @@ def _matched(
 
 
 def _candidates(column: TargetColumn, table: SourceTable, sample: list[Row]) -> list[int]:
-    """Return the columns whose cells are of the wanted kind. Those with fractions, as amounts have, come first."""
+    """Return the columns whose cells are of the wanted kind. Those with fractions, as amounts have, come first.
+
+    Any column could be text, so one is offered only if its heading has the wanted name, as customerID has Customer.
+    """
     cells = {at: _cells(sample, at) for at, heading in enumerate(table.headings) if heading}
     if column.kind == "date":
         return [at for at in cells if _holds_dates(table.headings[at], cells[at])]
+    if column.kind == "text":
+        return [at for at in cells if folded(column.heading) in folded(table.headings[at])]
     numbers = {at: list(filter(is_number, cells[at])) for at in cells if column.kind in NUMERIC}
     places = [at for at in numbers if 2 * len(numbers[at]) > len(cells[at])]
     return sorted(places, key=lambda at: (not any(rough_value(cell) % 1 for cell in numbers[at]), -at))

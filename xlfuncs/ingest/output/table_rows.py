@@ -29,6 +29,7 @@ Cells: TypeAlias = list[Value | date]
 
 BLANK = "(blank)"
 _CODE = re.compile(r"0\d+|\d{16,}")
+_THOUSANDS = re.compile(r"\d,\d{3}\b")
 
 
 def totalled(lines: Lines, scan: Scan, mapping: ColumnMap, window: Window, notes: Notes) -> list[Cells]:
@@ -163,8 +164,8 @@ def _untyped(cells: Sequence[Any], reader: NumberReader, separator: str) -> Cell
     distinct = {cell for cell in cells if not is_gap(cell)}
     numbers = {cell for cell in distinct if is_number(cell) and not _CODE.fullmatch(text_of(cell))}
     worded = numbers != distinct
-    if worded and separator == ",":  # There, 1,2 is two choices.
-        numbers = {cell for cell in numbers if "," not in cell}
+    if worded and separator == ",":  # There, 1,2 is two choices, while 15,000 is a number.
+        numbers = {cell for cell in numbers if "," not in cell or _THOUSANDS.search(cell)}
     # Yes and YES are one answer, spelled as most rows spell it.
     counts = Counter(cell for cell in cells if isinstance(cell, str))
     usual = {folded(text): text for text, _ in reversed(counts.most_common())}

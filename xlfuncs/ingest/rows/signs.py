@@ -36,10 +36,12 @@ _WORDS = frozenset(word for pair in _PAIRS + _LETTERS for word in pair)
 class Signs:
     """Applies --subtract and --sign to the amounts, and looks for a column of sides that they have left unsettled."""
 
-    def __init__(self, table: SourceTable, mapping: ColumnMap, options: Options) -> None:
+    def __init__(self, table: SourceTable, mapping: ColumnMap, options: Options, account: int | None) -> None:
         # With --accounts, the signs are settled Kind by Kind, in accounts/conventions.py.
         self._table, self._sign = table, "keep" if options.accounts else options.sign
         self._subtracted = [Condition("subtract", text, table, options) for text in options.subtract]
+        self._turns_accounts = all(each.at == account for each in self._subtracted)
+        """Whether --subtract names only charted accounts. One of gains is turned even if it has made a loss."""
         self._amounts = np.array([at in mapping.amounts for at in mapping.figures], bool)
         if (options.sign or options.subtract) and not mapping.amounts:
             raise InputError("--sign and --subtract change amounts, and this table has none. Leave them out.")
@@ -68,7 +70,7 @@ class Signs:
         """Ask about a column of sides that --subtract and --sign have left unsettled."""
         for condition in self._subtracted:
             condition.require_met()
-        if self._as_written.prod() < 0:
+        if self._as_written.prod() < 0 and not self._turns_accounts:
             raise InputError(
                 f"In {self._table.name}, the rows of {self._subtracted[0]} have the opposite sign to the others "
                 "already. Leave that option out."

@@ -33,7 +33,7 @@ class Scan:
     def __init__(self, classified: Classified, mapping: ColumnMap, row_filter: RowFilter, notes: Notes) -> None:
         self.classified, table, options = classified, classified.table, classified.options
         self._table, self._mapping, self._row_filter, self._notes = table, mapping, row_filter, notes
-        self._signs = Signs(table, mapping, options)
+        self._signs = Signs(table, mapping, options, classified.account)
         self.audit = Audit(table, mapping, options, row_filter, self._signs, notes)
         self._numbers = [NumberReader(table, at, mapping.figures, options) for at in mapping.figures]
         self._days = None if mapping.date is None else DateReader(table, mapping.date, options)

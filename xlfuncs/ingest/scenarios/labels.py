@@ -23,7 +23,7 @@ AMOUNT = "Amount"
 _MOST_LABELS = 12
 """A column with more values names things, and not versions of one thing."""
 _MOST_ANSWERS = 6
-_BUDGET_WORDS = {"budget", "forecast", "plan"}
+BUDGET_WORDS = {"budget", "forecast", "plan"}
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def _matched(measures: Sequence[TargetColumn], labels: Sequence[str], options: O
             found[measure.heading] = fits[0]
     lacking = [measure.heading for measure in measures if measure.heading not in found]
     spare = [label for label in labels if label not in found.values()]
-    if len(lacking) == len(spare) == 1 and {folded(lacking[0]), folded(spare[0])} <= _BUDGET_WORDS - set(given):
+    if len(lacking) == len(spare) == 1 and {folded(lacking[0]), folded(spare[0])} <= BUDGET_WORDS - set(given):
         found[lacking[0]] = spare[0]
     return found
 
