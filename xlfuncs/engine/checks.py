@@ -52,6 +52,11 @@ def shown(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
+def first_few(names: Sequence[str], most: int) -> str:
+    """Return names as a message lists them, such as "Rent, Tax and 3 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
 def adding_to_one(probabilities: Array, name: str) -> Array:
     """Return probabilities that cover every case, with rounding in their last digits scaled away."""
     total = probabilities.sum()

@@ -6,7 +6,7 @@ from xlfuncs.engine.cash import rare_payments, recurring
 from xlfuncs.engine.cash.rare_payments import RARE_GAP, Parts
 from xlfuncs.engine.cash.recurring import Outlook, by_week
 from xlfuncs.engine.cash.schedules import SLACK, YEAR, Payments, Schedule, Window, off_cycle, schedule_from, schedule_of
-from xlfuncs.engine.checks import Array, Mask, refuse
+from xlfuncs.engine.checks import Array, Mask, first_few, refuse
 from xlfuncs.engine.forecasting.calendar.calendars import format_date
 
 _LUMPY = 10.5
@@ -50,8 +50,7 @@ def forecast(past: dict[str, Payments], known: dict[str, Payments], window: Wind
         "history has a payment that was seen only once, and may be due again: {}. If it recurs, put its coming "
         "payments in known, under the same category. If it was a one-off, take it out of history."
     )
-    more = f" and {len(seen_once) - _MOST_NAMED} more" * (len(seen_once) > _MOST_NAMED)
-    refuse(bool(seen_once), message, ", ".join(seen_once[:_MOST_NAMED]) + more)
+    refuse(bool(seen_once), message, first_few(seen_once, _MOST_NAMED))
     return flows
 
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from xlfuncs.engine.checks import Array, refuse
+from xlfuncs.engine.checks import Array, first_few, refuse
 from xlfuncs.engine.forecasting.calendar.calendars import Ints
 from xlfuncs.engine.forecasting.paths import DRAWS
 from xlfuncs.engine.pnl import adjustments as adjusting
@@ -194,7 +194,6 @@ def _refuse_unbudgeted(budget: Ledger, missing: Ints, start: int) -> None:
         "budget runs from {} to {} and has nothing for {}, but the fiscal year is {} to {}. "
         "Give a budget for each of its months, or check year_end."
     )
-    listed, unlisted = ", ".join(map(month_name, missing[:_MONTHS_NAMED])), len(missing[_MONTHS_NAMED:])
-    lacking = "this fiscal year" if len(missing) == YEAR else listed + f" and {unlisted} more" * bool(unlisted)
+    lacking = "this fiscal year" if len(missing) == YEAR else first_few(list(map(month_name, missing)), _MONTHS_NAMED)
     ends = [month_name(month) for month in (budget.first, budget.last, start, start + YEAR - 1)]
     refuse(len(missing) > 0, message, *ends[:2], lacking, *ends[2:])

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 
-from xlfuncs.engine.checks import refuse
+from xlfuncs.engine.checks import first_few, refuse
 from xlfuncs.engine.distributions import Distribution, compress
 from xlfuncs.engine.forecasting import models, units
 from xlfuncs.engine.forecasting.auto import forecaster
@@ -250,8 +250,7 @@ def forecast_info(
 
 def _listed(names: list[str]) -> str:
     """Return the first few names, and how many more there are."""
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(names[:_MOST_LISTED]) + more or "none"
+    return first_few(names, _MOST_LISTED) or "none"
 
 
 @formula
