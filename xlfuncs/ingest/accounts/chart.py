@@ -28,7 +28,7 @@ NO_ACCOUNT = "(blank)"
 
 MAX_ACCOUNTS = 50_000
 MAX_PATTERNS = 2_000
-"""Each account is tried against every row with a *, so there may be fewer of those."""
+"""An account may have to be tried against many rows with a *, so there may be fewer of those."""
 
 
 @dataclass(frozen=True)
@@ -128,11 +128,30 @@ class ChartOfAccounts:
         found = [
             (length, entry)
             for form in sorted(forms)
-            for pattern, length, entry in self._patterns
+            for pattern, length, entry in self._patterns_to_try(form)
             if pattern.startswith(start) and fnmatchcase(form, pattern)
         ]
         most = max((length for length, _ in found), default=0)
         return list(dict.fromkeys(entry for length, entry in found if length == most))
+
+    @cached_property
+    def _pattern_places(self) -> dict[int, dict[str, list[int]]]:
+        """Each pattern's place, by the length of its longest text without a *, and then by that text."""
+        places: dict[int, dict[str, list[int]]] = defaultdict(dict)
+        for place, (_, _, entry) in enumerate(self._patterns):
+            text = max(_key(entry.account).split("*"), key=len)
+            places[len(text)].setdefault(text, []).append(place)
+        return places
+
+    def _patterns_to_try(self, account: str) -> list[tuple[str, int, Entry]]:
+        """Return the patterns whose longest text is in an account's name, in the file's order."""
+        places = {
+            place
+            for length, by_text in self._pattern_places.items()
+            for start in range(len(account) - length + 1)
+            for place in by_text.get(account[start : start + length], ())
+        }
+        return [self._patterns[place] for place in sorted(places)]
 
     def _require_agreement(self, account: str, entries: Sequence[Entry]) -> None:
         if entries and not _agreed(entries):
