@@ -153,7 +153,7 @@ class Problem:
         points, scores = (self.archive.points, self.archive.scores) if among is None else (among, self.archive(among))
         outside = (self.violations(scores, leeway) / spread(scores.excess)).sum(axis=1)
         order = np.lexsort((scores.loss, np.where(np.isnan(scores.loss), np.inf, outside)))
-        is_inside = (points >= self.space.low).all(axis=1) & (points <= self.space.high).all(axis=1)
+        is_inside = np.asarray(((points >= self.space.low) & (points <= self.space.high)).all(axis=1))
         return np.asarray(points[order[is_inside[order]]])
 
     def is_feasible(self, points: Array, leeway: Array | float = 0.0) -> Mask:
