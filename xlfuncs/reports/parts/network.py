@@ -1,8 +1,10 @@
 """A workbook for one Bayesian network: evidence and live beliefs on the Summary, and the tables behind them."""
 
 from dataclasses import replace
+from typing import cast
 
 from openpyxl import Workbook
+from openpyxl.cell import Cell
 from openpyxl.styles import Font, NamedStyle
 from openpyxl.styles.differential import DifferentialStyle
 
@@ -102,7 +104,7 @@ def _write_tables(book: Workbook, network: Network, name: str, name_width: float
         left, right = ("Node heading", "State heading") if row[0] else ("Parent state", "Probability")
         for column, content in enumerate(row):
             if content != "" or (row[0] and column < outcome):
-                cell = tab.sheet.cell(number, column + 2)
+                cell = cast(Cell, tab.sheet.cell(number, column + 2))
                 cell.style = left if column < outcome else right
                 if content != "":
                     store(cell, content if isinstance(content, float) else str(content))
