@@ -22,4 +22,5 @@ def test_the_command_for_login_starts_the_real_server_and_stop_ends_it(tmp_path,
         service.stop(tmp_path)
         supervisor.join(30)
     assert server_problem(free_port, certificate) == f"The server is not running on port {free_port}."
+    assert f"localhost:{free_port}" in (tmp_path / service.LOG).read_text()
     assert {path.name for path in tmp_path.iterdir()} == {"localhost.crt", "localhost.key", service.LOG}

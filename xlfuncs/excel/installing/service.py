@@ -6,9 +6,12 @@ It is asked to stop through a file. A stored process number could, after a resta
 import os
 import subprocess
 import sys
+import threading
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from xlfuncs.excel.installing import steps
 
@@ -46,31 +49,48 @@ def stop(folder: Path) -> None:
 
 
 def supervise(command: list[str], folder: Path) -> None:
-    """Run the server, with its output in the log, until it ends or `stop` is called."""
+    """Run the server, with its output in the log, until it ends or `stop` is called.
+
+    The process that we start may be a venv's launcher, which ends before the server has let go of its port.
+    The pipe closes only when every process that writes to it has ended, so we wait for that.
+    """
     (folder / _STOP).unlink(missing_ok=True)
     (folder / _RUNNING).touch()
     try:
-        with (folder / LOG).open("wb") as log:
-            server = subprocess.Popen(
+        with (
+            (folder / LOG).open("wb", buffering=0) as log,
+            subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 env=os.environ | {"XLFUNCS_HOME": str(folder)},
                 creationflags=_NO_WINDOW,
-            )
+            ) as server,
+        ):
+            logging = threading.Thread(target=_copy_lines, args=(server.stdout, log))
+            logging.start()
             while server.poll() is None:
                 if (folder / _STOP).exists():
                     _end(server)
                 with suppress(subprocess.TimeoutExpired):
                     server.wait(0.5)
+            logging.join()
     finally:
         (folder / _RUNNING).unlink(missing_ok=True)
 
 
+def _copy_lines(output: Iterable[bytes], log: BinaryIO) -> None:
+    for line in output:
+        with suppress(OSError):  # On a full disk, a pipe that no one read would stop the server.
+            log.write(line)
+
+
 def _end(server: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":  # There, ending a process leaves its workers running.
-        steps.run(steps.windows_tool("taskkill"), "/pid", str(server.pid), "/t", "/f")
+    if sys.platform == "win32":
+        # Workers notice that their server has gone, but not while they load. IT may have blocked taskkill.
+        with suppress(steps.StepFailed):
+            steps.run(steps.windows_tool("taskkill"), "/pid", str(server.pid), "/t", "/f")
     server.terminate()
 
 
