@@ -1,4 +1,4 @@
-"""Build the Windows download: a zip that holds Python, the wheels, their licences and an installer to double-click.
+"""Build the Windows download: a zip that holds Python, the wheels, their licences, the manual and an installer.
 
 Run `python tools/windows_zip.py [FOLDER]`. It needs pip, micromamba and the network, but not Windows.
 Python is conda-forge's build, which runs from any folder. The installer's source is in `windows_installer`.
@@ -57,6 +57,8 @@ def build(folder: Path) -> Path:
         content = scratch / "content"
         parts = add_python(content / "python", scratch) + add_wheels(content / "wheels", scratch)
         add_licences(content / "licences", parts)
+        for name in ("docs", "workbooks"):  # The guides' commands read the sample files from the current folder.
+            shutil.copytree(ROOT / name, content / name)
         for source in filter(Path.is_file, (ROOT / "tools/windows_installer").iterdir()):
             # cmd misreads a script whose lines end in LF alone.
             (content / source.name).write_text(source.read_text("ascii"), "ascii", newline="\r\n")
