@@ -29,11 +29,14 @@ boot() {
   timeout 300 /usr/lib/wine/wine64 "$@" </dev/null >"$scratch/boot.log" 2>&1 || { cat "$scratch/boot.log"; return 1; }
 }
 
-start_windows() {
+# The first command makes the prefix, and leaves its services half started. So shut down, as after any set-up.
+make_windows() {
   mkdir -p "$WINEPREFIX"
   boot winecfg -v win10
-  # The first command makes the prefix, and leaves its services half started. So restart, as after any set-up.
   stop_windows
+}
+
+start_windows() {
   wineserver --persistent </dev/null >/dev/null 2>&1
   boot net start rpcss  # COM's service, which otherwise races the first call
 }

@@ -46,4 +46,5 @@ def user(own_home):
         patch.delenv("XLFUNCS_HOME")
         assert not User.folder.exists(), "These tests would remove your own add-in. Run xlfuncs uninstall first."
         yield User()
-        User().run("uninstall")
+        if User.folder.exists():
+            User().run("uninstall")

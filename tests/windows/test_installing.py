@@ -12,17 +12,11 @@ def test_the_users_name_is_outside_the_code_page():
         str(Path.home()).encode("mbcs")
 
 
-def test_doctor_finds_an_installation_in_order_and_uninstall_leaves_nothing(user):
+def test_doctor_names_each_fault_install_mends_it_and_uninstall_leaves_nothing(user):
+    """One test, because each command takes Wine seconds, and each step leaves what the next needs."""
     assert "xlfuncs install" in user.run("doctor", status=1)
     assert str(user.xlam) in user.run("install")
-    assert "in order" in user.run("doctor")
-    user.run("uninstall")
-    assert not user.xlam.exists()
-    assert not user.folder.exists(), list(user.folder.rglob("*"))
 
-
-def test_doctor_names_a_dll_that_is_gone(user):
-    user.run("install")
     dll = next(Path(file.locate()) for file in files("xlwings") if file.match("xlwings64-*.dll"))
     hidden = dll.rename(dll.with_suffix(".hidden"))
     try:
@@ -30,10 +24,11 @@ def test_doctor_names_a_dll_that_is_gone(user):
     finally:
         hidden.rename(dll)
 
-
-def test_install_replaces_an_addin_that_was_damaged(user):
-    user.run("install")
     user.xlam.write_bytes(b"quarantined")
     assert "has changed" in user.run("doctor", status=1)
     user.run("install")
-    assert user.xlam.read_bytes().startswith(b"PK")
+    assert "in order" in user.run("doctor")
+
+    user.run("uninstall")
+    assert not user.xlam.exists()
+    assert not user.folder.exists(), list(user.folder.rglob("*"))
