@@ -131,6 +131,17 @@ def test_the_summary_agrees_with_its_paths():
     assert book.get("Closing") == pytest.approx(paths[:, -1].mean())
 
 
+def test_the_facility_is_shown_no_finer_than_its_sampling_error():
+    book = Book.open(find_template("cash-forecast"))
+    book.set("Minimum", 50_000)
+    tables = [[list(table.headings), *table.rows] for table in map(book.table, ["Data", "Known", "History"])]
+    lowest = np.asarray(xlfuncs.cash_paths(book.get("Opening"), TODAY, *tables)).min(axis=1)
+    error = np.quantile(np.random.default_rng(0).choice(lowest, (200, len(lowest))), 0.05, axis=1).std()
+    shown, step = float(book.get("FacilityText").replace(",", "")), book.get("FacilityStep")
+    assert error / 2 < step < 4 * error
+    assert shown % step == 0 and 0 <= shown - book.get("Facility") < step
+
+
 def test_tables_that_were_not_given_leave_no_sample_rows(tmp_path):
     known = tmp_path / "known.csv"
     known.write_text("Date,Category,Amount\n2027-01-20,Tax,-60\n2027-02-20,Grant,25\n")

@@ -114,6 +114,17 @@ def test_a_rise_in_the_latest_payments_is_no_lump():
     assert np.mean(list(beyond_suppliers(history).values())) == pytest.approx(1000, rel=0.2)
 
 
+def test_two_uneven_monthly_payments_show_no_trend():
+    history = paid("Legal", -100, "2026-11-10") + paid("Legal", -900, "2026-12-10")
+    assert beyond_suppliers(history) == pytest.approx(dict.fromkeys([2, 6, 10], 500), rel=0.05)
+
+
+@pytest.mark.parametrize("unit", [1e-199, 1e80])
+def test_the_forecast_does_not_depend_on_the_unit(unit):
+    history = [["Date", "Category", "Amount"], *([day, name, amount * unit] for day, name, amount in SUPPLIERS)]
+    assert (xlfuncs.cash_table(TODAY, None, None, history, 2).Net / unit).tolist() == pytest.approx([-100, -100])
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_occasional_uneven_payments_keep_their_mean(seed):
     random = np.random.default_rng(seed)

@@ -8,6 +8,8 @@ from xlfuncs.engine import streams
 from xlfuncs.engine.cash.schedules import Payments, Schedule, Window, schedule_of
 from xlfuncs.engine.checks import Array, refuse
 from xlfuncs.engine.forecasting import models
+from xlfuncs.engine.forecasting.auto import sizes
+from xlfuncs.engine.forecasting.auto.lumpy_course import FEWEST_AMOUNTS
 
 _WEEKEND = 2
 """A table may end this many days before a week does, and still hold all of that week."""
@@ -52,7 +54,10 @@ def forecast(payments: Payments, window: Window, draws: int, floor: float = -np.
 
 def effective_count(amounts: Array) -> float:
     """Return how many equal amounts would be as lumpy as these (Kish, 1965), and at least 1."""
-    return float(np.abs(amounts).sum() ** 2 / np.square(amounts).sum()) if amounts.any() else 1.0
+    if not amounts.any():
+        return 1.0
+    shares = np.abs(amounts) / np.abs(amounts).max()  # Squares of the amounts themselves could underflow.
+    return float(shares.sum() ** 2 / np.square(shares).sum())
 
 
 def by_week(days: Array, amounts: Array, weeks: int) -> Array:
@@ -66,10 +71,19 @@ def scheduled(totals: Array, schedule: Schedule, window: Window, draws: int, flo
     days, due = schedule.coming(window)
     if not due.any():
         return Outlook(np.zeros(0), np.zeros((0, draws)), schedule.cycle)
-    paths = (_paths(totals, len(days), draws, floor) if len(totals) > 1 else np.tile(totals, (len(days), draws)))[due]
+    paths = _next_amounts(totals, len(days), draws, floor)[due]
     if (totals < 0).all():
         paths = np.minimum(paths, 0)
     return Outlook(days[due], paths, schedule.cycle)
+
+
+def _next_amounts(totals: Array, count: int, draws: int, floor: float) -> Array:
+    """Return the next amounts of a schedule. A few uneven ones show no trend, and are resampled. Axes: amount, draw."""
+    if len(totals) == 1:
+        return np.tile(totals, (count, draws))
+    if len(totals) < FEWEST_AMOUNTS and totals.any() and not sizes.are_steady(totals, 1):
+        return np.maximum(sizes.resampled(totals, 1).paths(count, draws), floor)
+    return _paths(totals, count, draws, floor)
 
 
 def _is_occasional(series: Array) -> bool:
@@ -84,7 +98,7 @@ def _is_occasional(series: Array) -> bool:
 def _resampled(series: Array, horizon: int, draws: int) -> Array:
     """Draw each week from the past ones, by the Bayesian bootstrap (Rubin, 1981). Axes: week, draw.
 
-    A few uneven amounts cannot show a trend or a tail, and a model that fits them those misses their mean.
+    It keeps their plain average. The default model would follow a chance run, and be out by a fifth or more at times.
     """
     weeks = np.flatnonzero(series)
     series = series[max(weeks[0] - int(np.diff(weeks).mean()), 0) :]  # Earlier weeks are from before it began.

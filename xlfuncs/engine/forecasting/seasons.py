@@ -3,6 +3,7 @@
 import numpy as np
 
 from xlfuncs.engine.checks import Array
+from xlfuncs.engine.forecasting.auto.intermittent import is_intermittent
 
 _CALENDAR_LOG_ODDS = {12: 0.0, 4: -1.5, 7: -2.5, 52: -2.5}
 """The log prior odds of the calendar's seasons, against none."""
@@ -26,13 +27,17 @@ def detect(history: Array) -> int:
         return 1
     values = np.interp(time, seen, history[seen] / np.abs(history[seen]).max())
     values = np.log(values) if values.min() > 0 else values
+    sparse = is_intermittent(history[np.argmax(np.abs(history) > 0) :], 1)
+    if sparse:  # Every amount among zeros would pass for a wild value, so ranks take the place of clipping.
+        _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+        values = (counts.cumsum() - counts / 2)[places] / len(values)
     centered = time - time.mean()
     values = values - values.mean() - centered * (centered @ values) / (centered @ centered)
     if np.abs(values).max() < 1e-9:
         return 1
     priors = dict.fromkeys(_peaks(values), _OTHER_LOG_ODDS) | _CALENDAR_LOG_ODDS
     odds = {
-        season: prior + _log_odds(values, season)
+        season: prior + _log_odds(values, season, clip=not sparse)
         for season, prior in priors.items()
         if _FEWEST_CYCLES * season < len(time)
     }
@@ -53,10 +58,10 @@ def _peaks(values: Array) -> list[int]:
     return peaks
 
 
-def _log_odds(values: Array, season: int) -> float:
+def _log_odds(values: Array, season: int, clip: bool) -> float:
     """Return the log Bayes factor for a fixed season against none, with first-order autoregressive noise."""
     phase = np.arange(len(values)) % season
-    if (cycles := len(values) // season) >= 3:  # One wild value must neither make a season nor hide one.
+    if clip and (cycles := len(values) // season) >= 3:  # One wild value must neither make a season nor hide one.
         typical = np.sort(values[: cycles * season].reshape(cycles, season), axis=0)[cycles // 2][phase]
         limit = 4 * np.sort(np.abs(values - typical))[9 * len(values) // 10]
         values = np.clip(values, typical - limit, typical + limit)

@@ -130,18 +130,36 @@ def _word(tab: Workings) -> None:
     tab.step("Decimals", "Decimals in the tables", "=IF(LargestFlow<100,2,0)", "0")
     tab.amount_headings()
     tab.amount_text("MinimumText", "Minimum", "N(Minimum)", typed=True)
-    rounded_up = "IF(Facility>0,ROUNDUP(Facility,2-INT(LOG10(Facility))),0)"
-    tab.step("FacilityUp", "Facility, rounded up so that it still covers", f"={rounded_up}")
+    _round_to_precision(tab)
     for name, label, amount in [
         ("FacilityText", "Facility", "FacilityUp"),
         ("OpeningText", "Opening balance", "N(Opening)"),
         ("ClosingText", "Closing balance", "Closing"),
-        ("ClosingLowText", "Its 5th percentile", "ClosingLow"),
-        ("ClosingHighText", "Its 95th percentile", "ClosingHigh"),
+        ("ClosingLowText", "Its 5th percentile", "ROUND(ClosingLow,RangePlaces)"),
+        ("ClosingHighText", "Its 95th percentile", "ROUND(ClosingHigh,RangePlaces)"),
         ("OwedText", "Open invoices", "OwedInAll"),
         ("CollectedText", "Expected from them", "SUM(FromOpen)"),
     ]:
         tab.amount_text(name, label, amount)
+
+
+def _round_to_precision(tab: Workings) -> None:
+    """Keep only the digits of the tail figures that other random futures would also give.
+
+    The facility's standard error is half the way to the percentile that is two binomial standard errors higher.
+    """
+    tab.step("Futures", "Futures that CASH_PATHS draws", 2000, "0")
+    higher = "MIN(Cover+2*SQRT(Cover*(1-Cover)/Futures),(1+Cover)/2)"
+    error = f"MAX(FACILITY_NEEDED(Balances,Minimum,{higher})-Facility,0)/2"
+    tab.step("FacilityError", "Facility's sampling error", tab.when_valid(error))
+    tab.step("FacilityPower", "Its leading digit's place", "=IF(Facility>0,10^INT(LOG10(Facility)),1)", styles.GENERAL)
+    finer = "SUMPRODUCT(--(FacilityPower/{100,50,20,10,5,2}<FacilityError))"
+    step = f"=FacilityPower/CHOOSE(1+{finer},100,50,20,10,5,2,1)"
+    tab.step("FacilityStep", "A round step no finer than that error", step, styles.GENERAL)
+    rounded_up = "=ROUNDUP(ROUND(Facility/FacilityStep,9),0)*FacilityStep"
+    tab.step("FacilityUp", "Facility, rounded up so that it still covers", rounded_up)
+    places = "=IF(ClosingHigh>ClosingLow,1-INT(LOG10(ClosingHigh-ClosingLow)),15)"
+    tab.step("RangePlaces", "Decimals that give the closing range's width two digits", places, "0")
 
 
 def _shown(amount: str) -> str:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from xlfuncs.engine.checks import Array, refuse
-from xlfuncs.engine.forecasting.auto import long_seasons
+from xlfuncs.engine.forecasting.auto import long_seasons, sizes
 from xlfuncs.engine.forecasting.auto.averaging import Average
 from xlfuncs.engine.forecasting.auto.filters import window
-from xlfuncs.engine.forecasting.auto.intermittent import Intermittent, Resampled, is_intermittent
+from xlfuncs.engine.forecasting.auto.intermittent import Intermittent, is_intermittent
 from xlfuncs.engine.forecasting.auto.lumpy import Lumpy, resampled_if_lumpy
+from xlfuncs.engine.forecasting.auto.lumpy_course import FEWEST_AMOUNTS
 from xlfuncs.engine.forecasting.calendar import effects, schedules
 from xlfuncs.engine.forecasting.calendar.regressors import regressors_for
 from xlfuncs.engine.forecasting.calendar.timeline import Timeline
@@ -23,8 +24,6 @@ _LONGEST_SEASON = 60
 """A longer season would make the filters too large, so `long_seasons` takes it out beforehand."""
 _YEARS = {7: 365, 5: 261}
 """The year that goes with a season of one week."""
-_FEWEST_AMOUNTS = 6
-"""An intermittent history with fewer recent non-zero amounts has them resampled, and not modelled."""
 _FINDINGS_DRAWS = 400
 """Findings need only the middle of the paths, for which few draws are enough."""
 _FEWEST_SALES, _PERIODS_PER_ZERO = 3, 20
@@ -53,6 +52,7 @@ class Auto:
     ) -> None:
         self.timeline = timeline
         self.season = season
+        short_season = season if season <= _LONGEST_SEASON else 1
         self.sign = -1.0 if np.nanmax(history) <= 0 else 1.0  # A cost line grows and swings as its size does.
         self.start = _launch(history)
         history = self.sign * history[self.start :]
@@ -71,15 +71,12 @@ class Auto:
         if np.nanmin(history) == np.nanmax(history):
             self.model = Constant(np.nanmax(history))
         elif not self.driven and is_intermittent(history, season):
-            amounts = np.where(history > 0, history, np.nan)
-            enough = np.count_nonzero(amounts[-window(1) :] > 0) >= _FEWEST_AMOUNTS
-            if enough:
-                amounts = self._without_calendar(amounts, known)
-            self.model = Intermittent(history, season, self._averaged(amounts, known) if enough else Resampled(amounts))
+            amounts = np.where(history != 0, history, np.nan)
+            self.model = Intermittent(history, season, self._sizes(amounts, short_season, known))
         else:
             history = self._without_calendar(history, known)
             self.multiplies = bool(np.nanmin(history) > 0)
-            self.model = self._averaged(self._without_long_cycle(history), known)
+            self.model = self._averaged(self._without_long_cycle(history), short_season, known)
 
     def _without_schedules(self, history: Array) -> Array:
         """Return the history with gaps on its closures and paydays, which get their own models in `scheduled`."""
@@ -98,9 +95,18 @@ class Auto:
             self.calendar = effects.estimate(history, self.season, drivers, self.timeline, self.start)
         return self.calendar.removed() if self.calendar else history
 
-    def _averaged(self, history: Array, drivers: Array) -> Average | Lumpy:
+    def _sizes(self, amounts: Array, season: int, drivers: Array) -> Average | Lumpy:
+        """Fit the non-zero amounts of an intermittent history. Few or uneven ones are resampled."""
+        if np.count_nonzero(~np.isnan(amounts[-window(1) :])) < FEWEST_AMOUNTS:
+            return sizes.resampled(amounts, season)
+        amounts = self._without_calendar(amounts, drivers)
+        supported = sizes.supported_season(amounts, season)
+        if sizes.are_steady(amounts, supported):
+            return self._averaged(sizes.with_whole_season(amounts, supported), supported, drivers)
+        return sizes.resampled(amounts, season)
+
+    def _averaged(self, history: Array, season: int, drivers: Array) -> Average | Lumpy:
         """Fit the Bayesian average, or resample lumpy amounts. Refuse a history with too few recent values."""
-        season = self.season if self.season <= _LONGEST_SEASON else 1
         count, least = np.count_nonzero(~np.isnan(history[-window(season) :])), 2 + drivers.shape[1] + self.driven
         message = "history has {} values in its last {} periods, and needs {}. Check its dates, or use fewer drivers."
         refuse(count < least, message, count, min(len(history), window(season)), least)

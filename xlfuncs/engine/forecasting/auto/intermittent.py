@@ -13,17 +13,32 @@ from xlfuncs.engine.forecasting.shocks import Shocks
 
 _LEAST_ZERO_SHARE = 0.2
 """With fewer zeros than this, the ordinary model serves."""
+_LAUNCH_CHANCE = 0.01
+"""The significance level at which the zeros before the first amount are left out."""
 _DISCOUNTS = (1.0, 0.95, 0.85, 0.6)
 """The factors by which a rule may discount its counts each period. The first forgets nothing."""
+_STEADY_ODDS = 10.0
+"""The prior odds of a rule that forgets nothing against each other one, so that a chance run is no change of rate."""
 _POOLINGS = (1e9, 2.0, 0.1)
 """How many cycles' worth of the overall rate a period of the season starts with. The first means no season."""
 
 
 def is_intermittent(history: Array, season: int) -> bool:
-    """Tell whether a history is never negative and, of late, often zero."""
+    """Tell whether a history is, of late, often zero."""
     recent = history[-window(season) :]
     zeros = np.count_nonzero(recent == 0)
-    return bool(zeros >= max(_LEAST_ZERO_SHARE * np.count_nonzero(~np.isnan(recent)), 2) and np.nanmin(history) == 0)
+    return bool(zeros >= max(_LEAST_ZERO_SHARE * np.count_nonzero(~np.isnan(recent)), 2))
+
+
+def _start(history: Array, season: int) -> int:
+    """Return the first period that counts. A first wait that is too long to be chance is the time before a launch."""
+    first, *later = np.flatnonzero(np.abs(history) > 0).tolist()
+    if not later or first < season:
+        return 0
+    wait = (len(history) - first) / len(later)
+    # This is the chance of so long a wait if the rate is as uncertain as the later amounts leave it.
+    chance = (1 + first / (len(history) - first)) ** -len(later)
+    return max(int(first + 1 - wait), 0) if chance < _LAUNCH_CHANCE else 0
 
 
 class Amounts(Protocol):
@@ -42,7 +57,7 @@ class Intermittent:
 
     def __init__(self, history: Array, season: int, amounts: Amounts) -> None:
         self.amounts, self.season = amounts, season
-        history = history[-window(season) :]
+        history = history[_start(history, season) :][-window(season) :]
         memory, pooling = np.array(list(product(_DISCOUNTS, _POOLINGS))).T
         # Axes: period of the season, rule. The counts start from Jeffreys' prior.
         hits, tries = np.full(len(memory), 0.5), np.ones(len(memory))
@@ -53,14 +68,16 @@ class Intermittent:
                 phase = period % season
                 chance = (own_hits[phase] + pooling * hits / tries) / (own_tries[phase] + pooling)
                 evidence += np.log(np.maximum(chance if value else 1 - chance, 1e-9))
-                surprises[period] = (value > 0) - chance
-                hits, tries = memory * hits + (value > 0), memory * tries + 1
-                own_hits[phase] = memory * own_hits[phase] + (value > 0)
+                surprises[period] = (value != 0) - chance
+                hits, tries = memory * hits + (value != 0), memory * tries + 1
+                own_hits[phase] = memory * own_hits[phase] + (value != 0)
                 own_tries[phase] = memory * own_tries[phase] + 1
-        self.weights = special.softmax(evidence)
+        self.weights = special.softmax(evidence + np.log(_STEADY_ODDS) * (memory == 1))
         self.errors = surprises @ self.weights
         """Whether each period had demand, less the chance that was forecast for it."""
-        self.hits, self.tries = hits + 0.01, tries + 0.02
+        # What is left of the prior is taken out again, since its half a hit would raise a rare rate by up to half.
+        prior = memory ** np.count_nonzero(~np.isnan(history))
+        self.hits, self.tries = hits - prior / 2 + 0.01, tries - prior + 0.02
         self.own_hits, self.own_tries, self.pooling = own_hits, own_tries, pooling
 
     def paths(self, horizon: int, draws: int = DRAWS, next_period: int = 0) -> Array:
@@ -77,19 +94,3 @@ class Intermittent:
         # Both whether demand occurs and its size may move with other histories, but not with each other.
         sizes = self.amounts.draw(horizon, Shocks(self.amounts.errors, draws, next_period, apart_from=[shocks]))
         return np.asarray(happens * sizes)
-
-
-class Resampled:
-    """A smoothed bootstrap, for amounts that are too few to model: each future one is a past one, with noise."""
-
-    def __init__(self, amounts: Array) -> None:
-        """`amounts` is NaN in a period that had none."""
-        logs = np.log(amounts)
-        self.logs = np.sort(logs[~np.isnan(logs)])
-        self.errors = np.nan_to_num(logs - self.logs.mean())
-        self.bandwidth = self.logs.std(ddof=1) / 2 if len(self.logs) > 1 else 0.5
-
-    def draw(self, horizon: int, shocks: Shocks) -> Array:
-        """Return possible amounts. Axes: period ahead, draw."""
-        which = (special.ndtr(shocks.ahead(horizon)) * len(self.logs)).astype(int)
-        return np.asarray(np.exp(self.logs[which] + self.bandwidth * shocks.ahead(horizon, "amount")))

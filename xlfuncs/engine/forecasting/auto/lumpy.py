@@ -19,7 +19,7 @@ _LEAST_JUMP_SHARE, _FEWEST_TURNS = 1 / 12, 2
 """Lumpy amounts jump so often, and their jumps turn so many times. A launch's never do, and one outlier's do once."""
 _PATTERN, _STANDARD_ERRORS = 0.5, 2.5
 """Zeros that correlate this well with those a season before, and beyond chance, are regular closures."""
-_YEAR = 12
+YEAR = 12
 """The periods that are taken for a year, unless the season is longer."""
 _YEARS_JUDGED, _YEARS_FITTED = 3, 5
 """The latest years that tell whether amounts are lumpy, and those that are then used."""
@@ -39,8 +39,8 @@ class Lumpy:
     """
 
     def __init__(self, amounts: Array, season: int, year: int) -> None:
-        """`amounts` are never negative. NaN is a period that does not count."""
-        self.course = Course(amounts, season, year)
+        """NaN is a period that does not count. The course is that of the amounts' sizes, whatever their signs."""
+        self.course = Course(np.abs(amounts), season, year)
         fitted = np.exp(self.course.logs(np.arange(-len(amounts), 0.0)))
         ratios = amounts / fitted
         seen = np.flatnonzero(~np.isnan(ratios))
@@ -48,8 +48,10 @@ class Lumpy:
         weights = fitted[ascending] * 0.5 ** ((len(ratios) - ascending) / (_HALF_LIFE * year))
         self.ratios, self.cumulative = ratios[ascending], weights.cumsum() / weights.cumsum()[-1]
         self.mean_ratio = float(self.ratios @ (weights / weights.sum()))
-        self.errors = np.nan_to_num(ratios / self.mean_ratio - 1)
-        self.bandwidth = min(float(np.median(np.abs(np.diff(np.log(ratios[ratios > 0]))))) / 2, _WIDEST_KERNEL)
+        sizes = np.abs(ratios[seen])
+        self.errors = np.nan_to_num((ratios - self.mean_ratio) / sizes.max())
+        changes = np.abs(np.diff(np.log(sizes[sizes > 0])))
+        self.bandwidth = min(float(np.median(changes)) / 2, _WIDEST_KERNEL) if len(changes) else 0.0
 
     def means(self, horizon: int) -> Array:
         """Return the mean of each period ahead."""
@@ -72,7 +74,7 @@ class Lumpy:
 
 def resampled_if_lumpy(average: Average, history: Array, season: int) -> Average | Lumpy:
     """Return the average that was fitted to a history, unless the history is lumpy and the average misses its mean."""
-    year = max(season, _YEAR)
+    year = max(season, YEAR)
     recent, amounts = history[-_YEARS_JUDGED * year :], history[-_YEARS_FITTED * year :]
     if (recent < 0).any() or not _is_lumpy(np.log(np.where(recent > 0, recent, np.nan)), season):
         return average

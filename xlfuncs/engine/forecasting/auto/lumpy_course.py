@@ -30,6 +30,12 @@ _SCORINGS = 6
 """Steps of Fisher scoring. A few settle the fit to well within its own uncertainty."""
 _LEAST_DISPERSION = 1e-3
 """Keeps the regression solvable for amounts that repeat exactly."""
+_LEAST_MISFIT = 1e-12
+"""A smaller deviance is rounding error, and could be negative."""
+FEWEST_AMOUNTS = 6
+"""Fewer amounts than this show no trend or season."""
+_LONE_SD = 0.5
+"""One amount shows no scatter, so its level is taken to be this uncertain."""
 
 
 class Course:
@@ -42,10 +48,23 @@ class Course:
         """The periods at which the level may have changed."""
         self.harmonics = np.arange(1.0, season // 2 + 1)
         positive = np.flatnonzero(amounts > 0)
-        roots = amounts[positive] ** (1 / _ROOT)
+        if len(positive) < FEWEST_AMOUNTS or not np.ptp(amounts[positive]):
+            self._fit_level(amounts[positive])
+        else:
+            self._fit((positive - len(amounts)).astype(float), amounts[positive] ** (1 / _ROOT))
+
+    def _fit_level(self, amounts: Array) -> None:
+        """Take the course to be flat, and as uncertain as the amounts' mean is."""
+        self.effects, self.slope_sd = np.zeros(len(self._sds(0, 0, 0, 0))), 0.0
+        self.level_sd = _LONE_SD
+        if len(amounts) > 1:
+            self.level_sd = float(np.sqrt(np.log1p((amounts / amounts.mean()).var(ddof=1) / len(amounts))))
+
+    def _fit(self, periods: Array, roots: Array) -> None:
+        """Average the regressions of the amounts' roots, under each prior."""
         priors = list(product(_SLOPES, _WANDERINGS, _SEASONS))
         sds = np.array([self._sds(slope, wandering, *cycle) for slope, wandering, cycle in priors])
-        design = self._design((positive - len(amounts)).astype(float)) * sds[:, None] / _ROOT
+        design = self._design(periods) * sds[:, None] / _ROOT
         values = roots = roots / roots.mean()
         for _ in range(_FITS):
             effects, covariances, weights = _regressions(design, values)
@@ -96,6 +115,7 @@ def _regressions(design: Array, values: Array) -> tuple[Array, Array, Array]:
         fitted = design @ effects
     ratios = values * np.exp(-fitted[:, :, 0])
     misfit = 2 * (ratios - 1 - np.log(ratios)).sum(axis=1) + dispersion * np.square(effects).sum(axis=(1, 2))
+    misfit = np.maximum(misfit, _LEAST_MISFIT)
     evidence = -(len(values) - 1) / 2 * np.log(misfit) - np.linalg.slogdet(precision)[1] / 2
     return effects[:, :, 0], covariances, special.softmax(evidence)
 
