@@ -147,3 +147,17 @@ def test_giant_amounts_leave_the_percentiles_of_the_rest_alone(giants):
     levels = [0.1, 0.5, 0.9]
     assert [total.quantile(p) for p in levels] == pytest.approx(97.31 * stats.binom.ppf(levels, 100, 0.2), rel=0.005)
     assert total.mean() == pytest.approx(20 * 97.31 + 1e-5 * sum(giants), rel=1e-3)
+
+
+@pytest.mark.parametrize(("rare", "likely"), [(48, 1), (48, 3), (200, 2)])
+def test_a_few_small_likely_amounts_among_many_large_rare_ones(rare, likely):
+    total = xlfuncs.dist_portfolio([0.001] * rare + [0.5] * likely, [1000] * rare + [10] * likely, 0)
+    assert xlfuncs.expected_value(total) == pytest.approx(rare + 5 * likely)
+    assert xlfuncs.prob_below(total, 15) == pytest.approx(0.999**rare * stats.binom.cdf(1, likely, 0.5))
+
+
+@pytest.mark.parametrize(("costs", "correlation", "chance"), [(5, 0, 6 / 32), (13, 0, 1 - 378 / 8192), (3, 1, 0)])
+def test_amounts_that_cancel_are_not_a_loss(costs, correlation, chance):
+    """A certain 0.3 turns into a loss only once four costs of 0.1 come about."""
+    total = xlfuncs.dist_portfolio([1] + [0.5] * costs, [0.3] + [-0.1] * costs, correlation)
+    assert xlfuncs.prob_below(total, 0) == pytest.approx(chance)

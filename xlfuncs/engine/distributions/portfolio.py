@@ -17,7 +17,7 @@ from xlfuncs.engine.distributions.compound import common_unit, grouped
 from xlfuncs.engine.distributions.compression import compress
 from xlfuncs.engine.distributions.parameters import amount, rounded
 from xlfuncs.engine.distributions.tables import certain
-from xlfuncs.engine.distributions.totals import Outcomes, summarized
+from xlfuncs.engine.distributions.totals import Outcomes, summarized, zero_if_cancelled
 
 _FEW = 12
 """Up to this many items, every combination is listed."""
@@ -36,6 +36,8 @@ _EXACT = 48
 """The items that add most variance enter the product as they are. The others enter by a series."""
 _TERMS = 6
 """The series for log(1 + p (u - 1)) stops at this power, which keeps as many cumulants exact."""
+_SERIES_ERROR, _MOST_ADDED = 1e-6, 256
+"""Where the series could miss a probability by more, up to so many of the items that it serves worst leave it."""
 _NOISE = 1e-14
 """A smaller probability is the transform's rounding error."""
 
@@ -43,6 +45,9 @@ _POWERS = np.arange(1, _TERMS + 1)
 _SERIES = special.comb(_POWERS, _POWERS[:, None]) * (-1.0) ** (_POWERS[:, None] + 1) / _POWERS
 """Row j and column k hold the coefficient of p ** k * (u ** j - 1) in that series."""
 _ROOTS = np.exp(-2j * np.pi * np.arange(_CELLS) / _CELLS)
+_SPANS = np.geomspace(1, _CELLS, 13)
+_DISTANCES = np.minimum(np.outer(_SPANS, 2 * np.pi * np.fft.rfftfreq(_CELLS)), 2)
+"""A bound on |u - 1| for an amount that spans so many cells. Axes: span, frequency."""
 
 
 class _Classes(NamedTuple):
@@ -68,22 +73,24 @@ def portfolio(probabilities: Array, amounts: Array, correlation: float) -> Distr
     )
     amount("amounts", amounts)
     fixed = math.fsum(amounts[probabilities == 1])
+    size = min(amounts[amounts > 0].sum(), -amounts[amounts < 0].sum())  # The most that can cancel.
     is_open = (probabilities > 0) & (probabilities < 1) & (amounts != 0)
     p, amounts = probabilities[is_open], amounts[is_open]
     if not len(p):
-        return certain(fixed)
+        return certain(zero_if_cancelled(np.array(fixed), size).item())
     if correlation == 1:  # The items come about in the order of their chances.
         order = np.argsort(-p, kind="stable")
-        return summarized(fixed + np.append(0, amounts[order].cumsum()), -np.diff(np.r_[1, p[order], 0]))
+        values = zero_if_cancelled(fixed + np.append(0, amounts[order].cumsum()), size)
+        return summarized(values, -np.diff(np.r_[1, p[order], 0]))
     book = _in_classes(p, amounts)
     factors = _factors(book, correlation)
     weights = special.softmax(-(factors**2) / 2)
     if len(p) <= _FEW:
         values, masses = _listed(book, np.array([book.chances(factor, correlation) for factor in factors]))
-        return summarized(rounded(fixed + values), masses @ weights)
+        return summarized(rounded(zero_if_cancelled(fixed + values, size)), masses @ weights)
     unit = common_unit(np.unique(book.amounts))
     parts = _given_factors(book, np.array([book.chances(factor, correlation) for factor in factors]), unit)
-    values = fixed + np.concatenate([values for (values, _), _ in parts])
+    values = zero_if_cancelled(fixed + np.concatenate([values for (values, _), _ in parts]), size)
     masses = np.concatenate([weight * masses for ((_, masses), _), weight in zip(parts, weights, strict=True)])
     return summarized(values, masses) if all(is_exact for _, is_exact in parts) else compress(values, masses)
 
@@ -168,10 +175,41 @@ def _independent(book: _Classes, p: Array, unit: float, largest: float) -> tuple
 
 
 def _transform(p: Array, places: Array, counts: Array) -> Array:
-    """Return the transform of a total. An amount between two cells is shared between them, so as to keep the mean."""
+    """Return the transform of a total, with enough items kept out of the series for it to be accurate.
+
+    The series holds at low frequencies, and the items that add most variance usually damp the others. Large amounts
+    that are rare do not, and then the likelier small ones must enter as they are too.
+    """
+    exact = _leading(p * (1 - p) * places**2, counts, _EXACT)
+    transform = _product(p, places, counts, exact)
+    in_series = counts - np.bincount(exact, minlength=len(p))
+    errors = _series_errors(p, places, transform) * (in_series > 0)
+    if errors @ in_series <= _SERIES_ERROR:
+        return transform
+    worst = _leading(errors, in_series * (errors > _SERIES_ERROR / _MOST_ADDED), _MOST_ADDED)
+    return _product(p, places, counts, np.append(exact, worst))
+
+
+def _leading(scores: Array, counts: Array, most: int) -> NDArray[np.intp]:
+    """Return the class of each of the `most` items with the highest scores."""
+    first = np.argsort(-scores, kind="stable")[:most]
+    return np.repeat(first, np.minimum(counts[first], most).astype(int))[:most]
+
+
+def _series_errors(p: Array, places: Array, transform: Array) -> Array:
+    """Estimate the most that one item of each class moves the transform, by the first term that the series omits."""
+    power, moduli = _TERMS + 1, abs(transform)
+    live = np.flatnonzero(moduli > _SERIES_ERROR)
+    damped = (_DISTANCES[:, live] * moduli[live] ** (1 / power)).max(axis=1)
+    return np.asarray((p * np.interp(abs(places), _SPANS, damped)) ** power / power)
+
+
+def _product(p: Array, places: Array, counts: Array, exact: NDArray[np.intp]) -> Array:
+    """Multiply the items' transforms: those in `exact` as they are, and the others by the series.
+
+    An amount between two cells is shared between them, so as to keep the mean.
+    """
     cells, onward = np.floor(places).astype(np.int64), places % 1
-    first = np.argsort(-p * (1 - p) * places**2, kind="stable")[:_EXACT]
-    exact = np.repeat(first, np.minimum(counts[first], _EXACT).astype(int))[:_EXACT]
     terms = _SERIES @ np.vander(p, _TERMS + 1, increasing=True)[:, 1:].T
     terms *= counts - np.bincount(exact, minlength=len(p))
     grid = np.bincount((np.outer(_POWERS, cells) % _CELLS).ravel(), (terms * (1 - onward)).ravel(), _CELLS)

@@ -103,9 +103,14 @@ def _shifted(part: Distribution, by: float) -> Distribution | None:
     return type(part)(*[value + by if field in _LOCATION_FIELDS else value for field, value in named])
 
 
+def zero_if_cancelled(sums: Array, size: float) -> Array:
+    """Return sums of terms up to `size`, with 0 for those that are only rounding error, such as 0.1 + 0.2 - 0.3."""
+    return np.where(abs(sums) < _CANCELLED_SUM * size, 0.0, sums)
+
+
 def _rounded_sums(sums: Array, size: float) -> Array:
-    """Round sums of terms up to `size`, so that 0.1 + 0.2 - 0.3 is the same outcome as 0."""
-    tidy: Array = rounded(np.where(abs(sums) < _CANCELLED_SUM * size, 0.0, sums))
+    """Round sums of terms up to `size`, so that those which differ only by rounding error are one outcome."""
+    tidy: Array = rounded(zero_if_cancelled(sums, size))
     return tidy
 
 
