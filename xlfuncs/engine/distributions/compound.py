@@ -152,6 +152,8 @@ def _on_grid(count: Distribution, listed: Outcomes, size: Outcomes, unit: float)
         transform = _generating_function(counts, chances, transform)
     totals = math.floor(low / step) + np.arange(_CELLS)
     masses = np.fft.irfft(transform)[totals % _CELLS]
+    if unit >= finest:  # The rare totals beyond the reach go to the nearest one that can occur.
+        low, high = step * math.floor(round(low / step, 9)), step * math.ceil(round(high / step, 9))
     return np.clip(totals * step, low, high)[masses > _NOISE], masses[masses > _NOISE], unit >= finest
 
 

@@ -30,6 +30,8 @@ _WEIGHTS = np.tile(np.cosh(_STEPS) * _PLACES * (1 - _PLACES), _PANELS)
 _WEIGHTS /= _WEIGHTS.sum()
 _ALMOST_ONE = 1 - 2**-53
 """The largest float below 1."""
+_UPPER_TAIL = np.array([0.5, 0.9, _ALMOST_ONE])
+"""The probabilities at which a tail's weight is judged."""
 _MOST_ATOMS = 10_000
 """A shifted value is snapped to its source's outcomes only if there are no more than this many."""
 _NEGLIGIBLE_TAIL = 1e-8
@@ -232,17 +234,22 @@ class Truncated(Derived):
             return np.array([self.take(case)._moment(one, power) for case, one in enumerate(centers)])
         if (table := tabulated(self)) is not self:
             return _moment_about(table, center, power)
-        if np.isinf(self.quantile(np.array([0.0, 1.0]))).any():
+        open_below, open_above = np.isinf(self.quantile(np.array([0.0, 1.0])))
+        if open_below or open_above:
             whole = _moment_about(self.source, center, power)  # It is refused where the open tail is too heavy.
-            if np.isinf(self.maximum) and self._has_heavy_tail(power):
+            if np.isinf(self.maximum) and self._has_heavy_tail(power, _UPPER_TAIL):
                 # No probability comes near enough to 1 for a heavy tail, so take the cut part from the whole.
                 cut = self.source.quantile(_POINTS * self._cut_below) - center if self._cut_below else 0 * _POINTS
                 return float(whole - self._cut_below * (_WEIGHTS @ cut**power)) / self._kept
+            if open_below and np.isfinite(self.source.quantile(1.0)) and self._has_heavy_tail(power, 1 - _UPPER_TAIL):
+                # A negative factor turns such a tail into the lower one.
+                cut = self.source.quantile(1 - _POINTS * self._cut_above) - center
+                return float(whole - self._cut_above * (_WEIGHTS @ cut**power)) / self._kept
         return float(_WEIGHTS @ (self.quantile(np.minimum(_POINTS, _ALMOST_ONE)) - center) ** power)
 
-    def _has_heavy_tail(self, power: int) -> bool:
-        """Say whether the outcomes beyond the last probability below 1 could move a moment."""
-        median, high, last = self.quantile(np.array([0.5, 0.9, _ALMOST_ONE]))
+    def _has_heavy_tail(self, power: int, probabilities: Array) -> bool:
+        """Say whether the outcomes beyond the last of three probabilities could move a moment."""
+        median, high, last = self.quantile(probabilities)
         return bool(2**-53 / self._kept * ((last - median) / (high - median)) ** power > _NEGLIGIBLE_TAIL)
 
     def _inside(self, x: Floats) -> Floats:
