@@ -262,7 +262,7 @@ def test_a_line_of_mixed_signs_stays_within_its_past_and_a_falling_one_stops_at_
         ({"Line": "Sale"}, 'line "Sale" in row 2.*Did you mean Sales'),
         ({"Unit": "West"}, 'unit "West" in row 2'),
         ({"To": day(3)}, "backwards"),
-        ({"From": None}, "no From in row 2"),
+        ({"From": None}, "Row 2 of adjustments has no From"),
         ({"From": 2026}, "no date"),
         ({"Percent": 0.1}, "both a Percent and an Amount"),
         ({"Percent": 5, "Amount": None}, "type 5%"),

@@ -14,7 +14,8 @@ from xlfuncs.engine.pnl.adjustments import Adjustment
 from xlfuncs.engine.pnl.ledgers import KINDS, TOTAL, Ledger, Line, month_name
 from xlfuncs.engine.pnl.tracking import Record
 from xlfuncs.formulas.arguments import dates, labels, numbers
-from xlfuncs.formulas.arguments.cells import Grid, is_blank
+from xlfuncs.formulas.arguments.cells import is_blank
+from xlfuncs.formulas.arguments.headed_tables import HeadedTable
 from xlfuncs.formulas.arguments.kinds import BeliefOrNumber, Whole
 from xlfuncs.formulas.arguments.range_cache import Places, Remembered
 
@@ -30,67 +31,36 @@ _LARGEST_PERCENT = 1.0
 """A percent beyond 100% is far more often 5 typed for 5% than meant."""
 
 
-class _Table:
-    """A range's columns by heading, without its empty rows."""
+def _table(rows: Rows, name: str, required: Sequence[str]) -> HeadedTable:
+    """Return the table under the first row, whose headings must include those that are `required`."""
+    headings = [labels.key(cell) for cell in rows[0]] if rows else []
+    for heading in required:
+        message = "{} has no heading {}. Select the whole table with its headings, which must include {}."
+        refuse(heading.casefold() not in headings, message, name, heading, ", ".join(required))
+    return HeadedTable(name, headings, rows[1:])
 
-    def __init__(self, rows: Rows, name: str, required: Sequence[str]) -> None:
-        self.name = name
-        self.headings = [labels.key(cell) for cell in rows[0]] if rows else []
-        for heading in required:
-            message = "{} has no heading {}. Select the whole table with its headings, which must include {}."
-            refuse(heading.casefold() not in self.headings, message, name, heading, ", ".join(required))
-        filled = [place for place in range(1, len(rows)) if not all(map(is_blank, rows[place]))]
-        self.rows, self.row_numbers = [rows[place] for place in filled], np.array(filled, int) + 1
 
-    def cells(self, heading: str) -> list[Any]:
-        """Return a column, which is blank if the table lacks it."""
-        count = self.headings.count(heading.casefold())
-        refuse(count > 1, "{} has the heading {} twice. Keep one.", self.name, heading)
-        place = self.headings.index(heading.casefold()) if count else None
-        return [None] * len(self.rows) if place is None else [row[place] for row in self.rows]
+def _months(table: HeadedTable, heading: str, optional: bool = False) -> Array:
+    """Return the month of each date in a column, with NaN for a blank."""
+    days = table.days(heading, *_DAYS, optional)
+    return np.where(np.isnan(days), np.nan, month_of(np.nan_to_num(days).astype(np.int64)))
 
-    def texts(self, heading: str) -> list[str]:
-        return list(map(labels.text, self.cells(heading)))
 
-    def require(self, heading: str, blank: Any) -> None:
-        refuse(np.array(blank), "{} has no {} in row {}. Fill it in.", self.name, heading, self.row_numbers)
-
-    def numbers(self, heading: str, cells: list[Any] | None = None, wanted: str = "a number") -> Array:
-        """Return a column's numbers, with NaN for a blank."""
-        cells = self.cells(heading) if cells is None else cells
-        values, unread = numbers.numbers(Grid(cells, len(cells), 1))
-        if unread:
-            at = f" in row {self.row_numbers[unread[0]]} of {heading}"
-            raise numbers.not_a_number(self.name, cells[unread[0]], at, wanted)
-        return values
-
-    def months(self, heading: str, optional: bool = False) -> Array:
-        """Return the month of each date in a column, with NaN for a blank."""
-        cells = self.cells(heading)
-        spelled = dates.read_all((cell for cell in cells if type(cell) is str), self.name)
-        days = self.numbers(
-            heading, [spelled.get(cell, cell) if type(cell) is str else cell for cell in cells], "a date"
-        )
-        self.require(heading, np.isnan(days) & (not optional))
-        message = "{} has {} in row {} of {}, which is no date. Enter a date, such as 2026-01-31."
-        refuse((days < _DAYS[0]) | (days > _DAYS[1]), message, self.name, days, self.row_numbers, heading)
-        return np.where(np.isnan(days), np.nan, month_of(np.nan_to_num(days).astype(np.int64)))
-
-    def lines(self, kinds: Sequence[str]) -> list[Line]:
-        names, own = self.texts("Line"), [kind.casefold() for kind in self.texts("Kind")]
-        self.require("Line", [not name for name in names])
-        message = '{} has the Kind "{}" in row {}. Use one of {}.'
-        refuse(~np.isin(own, kinds), message, self.name, np.array(own), self.row_numbers, ", ".join(kinds))
-        return list(map(Line, names, own))
+def _lines(table: HeadedTable, kinds: Sequence[str]) -> list[Line]:
+    names, own = table.texts("Line"), [kind.casefold() for kind in table.texts("Kind")]
+    table.require("Line", [not name for name in names])
+    message = '{} has the Kind "{}" in row {}. Use one of {}.'
+    refuse(~np.isin(own, kinds), message, table.name, np.array(own), table.row_numbers, ", ".join(kinds))
+    return list(map(Line, names, own))
 
 
 def _ledger(rows: Rows, name: str) -> Ledger | None:
-    table = _Table(rows, name, ["Date", "Line", "Kind", "Amount"])
+    table = _table(rows, name, ["Date", "Line", "Kind", "Amount"])
     if not table.rows:
         return None
-    months, amounts = table.months("Date").astype(int), np.nan_to_num(table.numbers("Amount"))
+    months, amounts = _months(table, "Date").astype(int), np.nan_to_num(table.numbers("Amount", optional=True))
     kinds: dict[str, Line] = {}
-    lines = table.lines(KINDS)
+    lines = _lines(table, KINDS)
     for line in dict.fromkeys(lines):
         known = kinds.setdefault(line.name.casefold(), line)
         message = '{} has the line "{}" as both {} and {}. Give each line one Kind.'
@@ -123,11 +93,12 @@ def _coded(names: Sequence[str]) -> tuple[list[int], tuple[str, ...]]:
 
 
 def _adjustments(rows: Rows, name: str) -> tuple[Adjustment, ...]:
-    table = _Table(rows, name, ["From", "Line"])
-    firsts, lasts = table.months("From"), table.months("To", optional=True)
+    table = _table(rows, name, ["From", "Line"])
+    firsts, lasts = _months(table, "From"), _months(table, "To", optional=True)
     units, lines, notes = (table.texts(heading) for heading in ("Unit", "Line", "Note"))
     table.require("Line", [not line for line in lines])
-    chances, shares = np.nan_to_num(table.numbers("Chance"), nan=1.0), table.numbers("Share")
+    chances = np.nan_to_num(table.numbers("Chance", optional=True), nan=1.0)
+    shares = table.numbers("Share", optional=True)
     for heading, values in ("Chance", chances), ("Share", shares):
         message = "{} has the {} {} in row {}, but it must be between 0 and 1. For 60%, type 60% or 0.6."
         refuse((values < 0) | (values > 1), message, name, heading, values, table.row_numbers)
@@ -159,14 +130,14 @@ def _adjustments(rows: Rows, name: str) -> tuple[Adjustment, ...]:
 
 
 def _earlier(rows: Rows, name: str) -> tuple[Record, ...]:
-    table = _Table(rows, name, ["Made", "Month", "Line", "Kind", "Amount"])
+    table = _table(rows, name, ["Made", "Month", "Line", "Kind", "Amount"])
     if not table.rows:
         return ()
-    made, months = (table.months(heading).astype(int).tolist() for heading in ("Made", "Month"))
-    amounts, adjusted, low, high = map(table.numbers, ["Amount", "Adjustments", "Low", "High"])
-    table.require("Amount", np.isnan(amounts))
+    made, months = (_months(table, heading).astype(int).tolist() for heading in ("Made", "Month"))
+    amounts = table.numbers("Amount")
+    adjusted, low, high = (table.numbers(heading, optional=True) for heading in ("Adjustments", "Low", "High"))
     figures = np.array([amounts, np.nan_to_num(adjusted), low, high]).tolist()
-    records = tuple(map(Record, made, months, table.lines((*KINDS, TOTAL)), *figures))
+    records = tuple(map(Record, made, months, _lines(table, (*KINDS, TOTAL)), *figures))
     (first_made, month, (line, _)), count = Counter((*each[:2], each.line.key) for each in records).most_common(1)[0]
     message = '{} has "{}" for {} {} times in its forecast of {}. Keep one forecast for each month.'
     refuse(count > 1, message, name, line, month_name(month), count, month_name(first_made))
