@@ -6,6 +6,7 @@ import pytest
 from pandas.tseries.holiday import USFederalHolidayCalendar
 from pandas.tseries.offsets import FY5253, CustomBusinessDay, DateOffset, LastWeekOfMonth
 
+from xlfuncs.engine.forecasting.calendar.calendars import by_months
 from xlfuncs.engine.forecasting.calendar.periods import of_dates
 from xlfuncs.errors import FormulaError
 
@@ -162,3 +163,9 @@ def test_a_month_without_lines_is_zero_only_where_lines_are_rare(lines, empty):
     days = days[(days < may) | (days >= june)]
     found = of_dates(days)
     np.testing.assert_equal(found.totals(np.ones((len(days), 1)))[found.labels() == may], [[empty]])
+
+
+@pytest.mark.parametrize(("dated", "opening"), [("BQS", "QS"), ("BYS", "YS"), ("BQS-FEB", "QS-FEB")])
+def test_a_period_dated_on_its_first_working_day_opens_in_that_month(dated, opening):
+    calendar, periods = by_months(serials(pd.date_range("2016-01-01", periods=9, freq=dated)).astype(int))
+    assert calendar.starts(periods).tolist() == serials(pd.date_range("2016-01-01", periods=9, freq=opening)).tolist()

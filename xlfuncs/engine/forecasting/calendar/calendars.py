@@ -23,6 +23,8 @@ _SHORTEST_MONTH = 21
 """Dates that are mostly closer than three weeks are not monthly, even in books kept in whole weeks."""
 FURTHEST_CLOSE = 10
 """The most days by which books kept in whole weeks may close before or after a month's end."""
+_OPENING_DAYS = 4
+"""A month's first working day is among its first so many, even after a weekend and a holiday."""
 _FEWEST_CLOSES = 4
 """So many monthly dates do not fall on one weekday by chance: the books are kept in whole weeks."""
 _QUARTER_WEEKS = ((4, 4, 5), (4, 5, 4), (5, 4, 4))
@@ -207,7 +209,8 @@ def _monthly(months: Ints, step: int, rule: Callable[[Ints], Ints]) -> Placed:
     """Place months in periods of `step` months, each labelled with the day that `rule` gives."""
     first, unit = int(months[0]), _MONTH_NAMES.get(step, f"{step} months")
     # A quarter that is dated 1 January opens in that month. One that is dated 1 March or 31 January closes in it.
-    opens = first if rule is month_start and (first + 1) % step else first - step + 1
+    is_early = (rule(months[:1]) - month_start(months[:1]))[0] in range(_OPENING_DAYS)
+    opens = first if is_early and (first + 1) % step else first - step + 1
     calendar = Calendar(
         unit,
         max(12 // step, 1),
@@ -219,7 +222,7 @@ def _monthly(months: Ints, step: int, rule: Callable[[Ints], Ints]) -> Placed:
 
 def _in_whole_weeks(days: Ints, months: Ints, step: int, rule: Callable[[Ints], Ints]) -> Placed:
     """Place the periods of books that are kept in whole weeks: by a 4-4-5 pattern, if that fits better than `rule`."""
-    week, followed = f"{64 >> int(weekday(days[-1])):07b}", np.count_nonzero(rule(months) == days)
+    week, followed = _weekday_mask(days[-1]), np.count_nonzero(rule(months) == days)
     for year_end, overrun, pattern in product(_YEAR_ENDS, (3, 0, 4, 1), _QUARTER_WEEKS):
         if followed == len(days):
             break
@@ -259,7 +262,7 @@ def _day_rule(days: Ints, months: Ints) -> Callable[[Ints], Ints]:
     if not into.any():
         return month_start
     usual = int(np.bincount(into.clip(0)).argmax())
-    same_weekday = f"{64 >> int(weekday(days[-1])):07b}"  # A week in which only the last date's weekday counts.
+    same_weekday = _weekday_mask(days[-1])
     rules: list[Callable[[Ints], Ints]] = [
         month_end,
         lambda months: np.minimum(month_start(months) + usual, month_end(months)),
@@ -275,6 +278,11 @@ def _day_rule(days: Ints, months: Ints) -> Callable[[Ints], Ints]:
         if followed[-1] == len(days):
             break
     return rules[int(np.argmax(followed))]
+
+
+def _weekday_mask(day: Ints) -> str:
+    """Return a NumPy week mask in which only this date's weekday counts."""
+    return f"{64 >> int(weekday(day)):07b}"
 
 
 def _rolled(rule: Callable[[Ints], Ints], roll: Any, week: str, months: Ints) -> Ints:
