@@ -30,19 +30,19 @@ _GRID = np.concatenate([[0], special.ndtr(np.linspace(-4, 6, 126))])
 """Where a fit is tabulated. Even steps in the normal score, to one in a billion, keep a long tail's mean."""
 
 
-class _Contender(NamedTuple):
+class _Candidate(NamedTuple):
     """A family that is tried."""
 
     fit: Callable[[Array], Distribution]
     parameters: int
 
 
-_POSITIVE = tuple(_Contender(FITS[family], parameters=2) for family in ("lognormal", "gamma", "beta"))
+_POSITIVE = tuple(_Candidate(FITS[family], parameters=2) for family in ("lognormal", "gamma", "beta"))
 # A uniform would rule out anything beyond the values seen, and a Poisson's likelihood is not a density.
-_CONTENDERS = (
-    _Contender(FITS["normal"], parameters=2),
+_CANDIDATES = (
+    _Candidate(FITS["normal"], parameters=2),
     *_POSITIVE,
-    _Contender(partial(fit_t, least_df=2.1), parameters=3),  # Above 2, so that the fit has an sd.
+    _Candidate(partial(fit_t, least_df=2.1), parameters=3),  # Above 2, so that the fit has an sd.
 )
 
 
@@ -60,7 +60,7 @@ def choose(data: Array) -> Distribution:
     allowed_miss = _MEAN_ERRORS * data.std(ddof=1) / np.sqrt(n)
     if one_signed := refunds <= max(1, _MOST_REFUNDS * n):
         allowed_miss = min(allowed_miss, _MEAN_SHARE * np.abs(data).mean())
-    whole = _best_accepted(data, _CONTENDERS, allowed_miss)
+    whole = _best_accepted(data, _CANDIDATES, allowed_miss)
     if one_signed and data.min() <= 0 and usual.sum() >= _FEWEST:
         strays = whole is None or _chance_of_rarer_sign(whole, sign) > refunds / n + _STRAY_CHANCE
         sizes = _best_accepted(sign * data[usual], _POSITIVE, allowed_miss / usual.mean()) if strays else None
@@ -70,16 +70,16 @@ def choose(data: Array) -> Distribution:
     return _as_seen(data) if whole is None else whole
 
 
-def _best_accepted(data: Array, contenders: tuple[_Contender, ...], allowed_miss: float) -> Distribution | None:
+def _best_accepted(data: Array, candidates: tuple[_Candidate, ...], allowed_miss: float) -> Distribution | None:
     """Return the fit with the least AICc that has nearly the data's mean and passes the test of fit."""
-    ranked = (fit for _, fit in sorted(_scored(data, contenders), key=lambda scored: scored[0]))
+    ranked = (fit for _, fit in sorted(_scored(data, candidates), key=lambda scored: scored[0]))
     return next((f for f in ranked if abs(f.mean() - data.mean()) <= allowed_miss and not rejects(data, f)), None)
 
 
-def _scored(data: Array, contenders: tuple[_Contender, ...]) -> Iterator[tuple[float, Distribution]]:
+def _scored(data: Array, candidates: tuple[_Candidate, ...]) -> Iterator[tuple[float, Distribution]]:
     """Yield each fit after its corrected Akaike criterion, AICc (Hurvich and Tsai, 1989)."""
     n = len(data)
-    for fitted, k in contenders:
+    for fitted, k in candidates:
         with suppress(FormulaError):  # The family cannot hold these data.
             if n > k + 1:
                 fit = fitted(data)

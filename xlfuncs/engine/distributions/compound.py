@@ -17,7 +17,7 @@ from xlfuncs.engine.distributions.compression import compress
 from xlfuncs.engine.distributions.counts import Poisson
 from xlfuncs.engine.distributions.remote_tails import with_moments
 from xlfuncs.engine.distributions.tables import certain
-from xlfuncs.engine.distributions.totals import Outcomes, mean_and_sd, score_to_value, summarized
+from xlfuncs.engine.distributions.totals import Outcomes, is_certain, mean_and_sd, score_to_value, summarized
 from xlfuncs.errors import FormulaError
 
 _CELLS = 2**15
@@ -43,7 +43,7 @@ def compound(count: Distribution, size: Distribution) -> Distribution:
     counts, chances = _counts(count)
     if counts[-1] == 0:
         return certain(0.0)
-    separate = (np.array([size.mean()]), np.ones(1)) if _is_certain(size) else size.outcomes(_MOST_OUTCOMES)
+    separate = (np.array([size.mean()]), np.ones(1)) if is_certain(size) else size.outcomes(_MOST_OUTCOMES)
     sizes, weights = separate or slices(size)
     moments = _moments((counts, chances), size, separate)
     none = chances[counts == 0].sum()
@@ -74,14 +74,9 @@ def _moments(count: Outcomes, size: Distribution, separate: Outcomes | None) -> 
     return expected * mean, math.hypot(math.sqrt(expected) * sd, spread * mean)
 
 
-def _is_certain(distribution: Distribution) -> bool:
-    least, most = distribution.quantile(np.array([0.0, 1.0]))
-    return bool(least == most)
-
-
 def _counts(count: Distribution) -> Outcomes:
     """Return the counts that can occur, in order. A certain number from 0 to 1 is the chance of one."""
-    if _is_certain(count):
+    if is_certain(count):
         number = count.mean()
         listed = (np.arange(2.0), np.array([1 - number, number])) if 0 < number < 1 else (np.r_[number], np.ones(1))
     else:
@@ -141,7 +136,7 @@ def _on_grid(count: Distribution, listed: Outcomes, size: Outcomes, unit: float)
         low,
         high,
     )
-    # Each size is shared between its two neighbors, so as to keep the mean. The grid is a circle, read from `low`.
+    # Each size is shared between its two neighbors, so as to keep the mean. Totals wrap around, from `low`.
     places = np.round(sizes / step, 9)
     cells, onward = np.floor(places).astype(np.int64), weights * (places % 1)
     grid = np.bincount(np.append(cells, cells + 1) % _CELLS, np.append(weights - onward, onward), _CELLS)

@@ -167,7 +167,7 @@ def _independent(book: _Classes, p: Array, unit: float, largest: float) -> tuple
     likely = p > 0.5
     base, places = whole[likely].sum(), np.round(np.where(likely, -book.amounts, book.amounts) / step, 9)
     transform = _transform(np.minimum(p, 1 - p), places, book.counts)
-    cells = math.floor((low - base) / step) - _MARGIN + np.arange(_CELLS)  # The grid is a circle.
+    cells = math.floor((low - base) / step) - _MARGIN + np.arange(_CELLS)  # Totals wrap around the grid.
     masses = np.fft.irfft(transform)[cells % _CELLS]
     masses = np.diff(np.maximum.accumulate(masses.cumsum().clip(0, 1)), prepend=0)
     kept = masses > _NOISE

@@ -63,8 +63,8 @@ def _recursion(distribution: Binomial | Poisson) -> tuple[Floats, Floats, Floats
 def _start_nearby(distribution: Binomial | Poisson, p: Floats) -> tuple[Floats, Floats, Floats]:
     """Return a search's count, what is left and its mass, just under the quantile of Cornish and Fisher (1938)."""
     z, mean = normal_quantile(p), distribution.mean()
-    lean = 1.0 if isinstance(distribution, Poisson) else 1 - 2 * distribution.probability
-    count = np.maximum(np.floor(mean + distribution.sd() * z + lean * (z * z - 1) / 6) - _HEAD_START, 0)
+    skew = 1.0 if isinstance(distribution, Poisson) else 1 - 2 * distribution.probability
+    count = np.maximum(np.floor(mean + distribution.sd() * z + skew * (z * z - 1) / 6) - _HEAD_START, 0)
     left = p - (1 - distribution._survival(count))
     # A start that has reached p already may be past the quantile.
     return count, np.where((left > 0) & (mean < _LARGEST_MEAN), left, np.nan), np.exp(distribution._log_mass(count))

@@ -57,7 +57,7 @@ def total(parts: Sequence[Distribution], correlation: Floats) -> Distribution:
     refuse(not parts, "parts is empty. Give at least one distribution or number.")
     parts = [part if isinstance(root(part), Counting) else tabulated(part) for part in parts]
     df = np.array([part.df if isinstance(part, StudentT) else np.inf for part in parts])
-    known = np.array([_is_certain(part) for part in parts])
+    known = np.array([is_certain(part) for part in parts])
     # A certain amount is correlated with nothing, so it does not limit how negative one correlation can be.
     correlation = checked_correlation(correlation, len(parts) if np.size(correlation) > 1 else int(np.sum(~known)))
     if np.ndim(correlation):
@@ -87,7 +87,8 @@ def mean_and_sd(outcomes: Outcomes) -> tuple[float, float]:
     return mean, math.sqrt(np.average((values - mean) ** 2, weights=weights))
 
 
-def _is_certain(part: Distribution) -> bool:
+def is_certain(part: Distribution) -> bool:
+    """Say whether a distribution has only one outcome."""
     return not isinstance(root(part), StudentT | Loglogistic) and part.sd() == 0  # These two may have no sd.
 
 
@@ -110,8 +111,8 @@ def zero_if_cancelled(sums: Array, size: float) -> Array:
 
 def _rounded_sums(sums: Array, size: float) -> Array:
     """Round sums of terms up to `size`, so that those which differ only by rounding error are one outcome."""
-    tidy: Array = rounded(zero_if_cancelled(sums, size))
-    return tidy
+    outcomes: Array = rounded(zero_if_cancelled(sums, size))
+    return outcomes
 
 
 def summarized(values: Array, weights: Array) -> Distribution:

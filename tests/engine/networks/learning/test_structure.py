@@ -100,7 +100,7 @@ def test_a_tangled_graph_loses_its_idle_arrows_and_keeps_its_strong_ones():
     for _ in range(199):
         codes.append(noisy(rng, codes[-1]))
     tangled = [[]] + [sorted({child - 1, *rng.integers(child, size=3).tolist()}) for child in range(1, 200)]
-    thinned = pruning.thin(tangled, Scorer(np.array(codes), [2] * 200))
+    pruned = pruning.prune(tangled, Scorer(np.array(codes), [2] * 200))
 
     def planned(graph):
         return plan(
@@ -108,8 +108,8 @@ def test_a_tangled_graph_loses_its_idle_arrows_and_keeps_its_strong_ones():
         )
 
     assert planned(tangled) is None
-    assert planned(thinned) is not None
-    assert all(child - 1 in thinned[child] for child in range(1, 200))
+    assert planned(pruned) is not None
+    assert all(child - 1 in pruned[child] for child in range(1, 200))
 
 
 def test_blanks_are_drawn_from_their_chance_given_the_rest_of_the_row():

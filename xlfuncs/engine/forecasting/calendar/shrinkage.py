@@ -15,7 +15,7 @@ from xlfuncs.engine.forecasting.calendar.calendars import Ints
 _VARIANCES = np.array([0, 0.02, 0.15, 1, 6])[:, None]
 _LOG_PRIOR = np.log([0.5, 0.08, 0.18, 0.2, 0.04])[:, None]
 """The variances that a group's coefficients may have, and their chances. No effect at all is the likeliest."""
-_SETTLING, _ROUNDS = 1, 2
+_WARM_UP, _ROUNDS = 1, 2
 """The rounds in which only the noise and the outliers are estimated, and those in which the groups are weighed too."""
 _HUBER = 2.5
 """An error counts for at most so many sds, so that a one-off is not taken for the calendar."""
@@ -42,7 +42,8 @@ class Shrunk(NamedTuple):
 def regress(values: Array, columns: Array, sizes: list[int], odds: Array, dependence: float) -> Shrunk:
     """Fit columns that come in groups of these `sizes`.
 
-    `odds` is added to each group's log odds of having an effect. So many errors as `dependence` count as one.
+    `odds` is added to each group's log odds of having an effect. Errors are correlated, so `dependence` of them
+    carry the information of one.
     """
     starts = np.cumsum([0, *sizes[:-1]])
     # Within a group the prior is the same in all directions, so its columns can be rotated to be uncorrelated.
@@ -55,22 +56,26 @@ def regress(values: Array, columns: Array, sizes: list[int], odds: Array, depend
     prior = _LOG_PRIOR + odds * (_VARIANCES > 0)
     variances, capped = np.repeat(np.exp(odds), sizes), values
     noise = max(_SD_PER_MEAN_ERROR * np.abs(values).mean(), _LEAST_NOISE)
-    for turn in range(_SETTLING + _ROUNDS + 1):
+    for iteration in range(_WARM_UP + _ROUNDS + 1):
         precision = 1 / (dependence * noise**2)
         covariance = np.linalg.inv(precision * gram + np.diag(1 / variances))
-        mean, doubt = covariance @ (precision * capped @ columns), covariance.diagonal()
+        mean, posterior_variances = covariance @ (precision * capped @ columns), covariance.diagonal()
         errors = values - columns @ mean
-        spare = max(len(values) - (1 - doubt / variances).sum(), 1)
-        kept, noise = _capped(errors, np.sqrt(len(values) / spare))
+        dof = max(len(values) - (1 - posterior_variances / variances).sum(), 1)
+        kept, noise = _capped(errors, np.sqrt(len(values) / dof))
         capped = values - errors + kept
-        if _SETTLING <= turn < _SETTLING + _ROUNDS:
+        if _WARM_UP <= iteration < _WARM_UP + _ROUNDS:
             # What the data alone say of each coefficient, with its own prior divided out.
-            chances = _chances(mean / doubt, np.maximum(1 / doubt - 1 / variances, 0), starts, prior)
+            information = np.maximum(1 / posterior_variances - 1 / variances, 0)
+            chances = _chances(mean / posterior_variances, information, starts, prior)
             variances = np.repeat(np.maximum((_VARIANCES * chances).sum(axis=0), 1e-8), sizes)
-    # Of two groups that explain the same days, neither is needed given the other. Each is also judged by its share.
+    # Of two groups that explain the same days, neither is needed given the other. So each is also tested
+    # with the others fixed at their estimates, and gets the higher of its two chances.
     information = precision * gram.diagonal()
-    shares = _chances(information * mean + precision * kept @ columns, information, starts, prior)
-    return Shrunk(rotation @ mean, rotation @ covariance @ rotation.T / noise**2, 1 - np.minimum(chances[0], shares[0]))
+    conditional = _chances(information * mean + precision * kept @ columns, information, starts, prior)
+    return Shrunk(
+        rotation @ mean, rotation @ covariance @ rotation.T / noise**2, 1 - np.minimum(chances[0], conditional[0])
+    )
 
 
 @lru_cache(256)
@@ -110,9 +115,8 @@ def whiteners(seen: bytes, season: int) -> tuple[Array, Array]:
     covariances = np.array([level + same * (size - _SEASON_DRIFT * min(size, 50) * apart / season) for size in sizes])
     changes = np.diff(np.eye(len(times)), axis=0)
     roots = np.linalg.cholesky(changes @ covariances @ changes.T)
-    return np.asarray(np.linalg.solve(roots, changes[None]), float), np.log(roots.diagonal(axis1=1, axis2=2)).sum(
-        axis=1
-    )
+    log_determinants = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    return np.asarray(np.linalg.solve(roots, changes[None]), float), log_determinants
 
 
 def local_deviations(columns: Array, seen: Mask, week: int) -> Array:

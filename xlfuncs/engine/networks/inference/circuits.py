@@ -81,14 +81,14 @@ class Circuit:
             gathered.append(pairs)
         tables = {table: self._view(values, table) for table in self._outputs}
         tables |= self._large_tables
-        trail: list[Array] = []
-        forward(self._large, tables, sum_product, trail)
+        tape: list[Array] = []
+        forward(self._large, tables, sum_product, tape)
         total = float(tables[self._total])
         if total < TRUSTED:
             return None
 
         derivatives = {self._total: np.ones(())}
-        backward(self._large, derivatives, sum_product, trail, self._shapes, self._tables)
+        backward(self._large, derivatives, sum_product, tape, self._shapes, self._tables)
         flat = np.zeros(len(values))
         for table in self._outputs:
             flat[self._places[table]] = derivatives[table].ravel()
@@ -102,10 +102,10 @@ class Circuit:
         """Return the marginals by way of logarithms, which is slower but serves any possible evidence."""
         indicators = logarithms({table: self._view(allowed, table) for table in self._indicators})
         tables = indicators | logarithms(self._tables)
-        trail: list[Array] = []
-        forward(self._steps, tables, log_sum_product, trail)
+        tape: list[Array] = []
+        forward(self._steps, tables, log_sum_product, tape)
         derivatives = {self._total: -tables[self._total]}
-        backward(self._steps, derivatives, log_sum_product, trail, self._shapes, self._tables)
+        backward(self._steps, derivatives, log_sum_product, tape, self._shapes, self._tables)
         logs: Array = np.concatenate([derivatives[table] + indicators[table] for table in self._indicators], axis=None)
         return np.exp(logs)
 

@@ -104,9 +104,7 @@ class _Planner:
         self.scopes = list(scopes)
         self.sizes = [*sizes, 1]  # CASE, being -1, finds the last.
         self.order = order
-        self.elimination_rank = defaultdict(
-            lambda: len(order), {variable: elimination_rank for elimination_rank, variable in enumerate(order)}
-        )
+        self.elimination_rank = defaultdict(lambda: len(order), {variable: rank for rank, variable in enumerate(order)})
         self.elimination_rank[CASE] = len(order) + 1
         self.depths = [0] * len(scopes)
         self.steps: list[Step] = []

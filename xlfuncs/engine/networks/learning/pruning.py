@@ -12,7 +12,7 @@ _PRUNING_LEVELS = 64
 """The share of arrows to drop is found by bisection, among this many even steps."""
 
 
-def thin(parents: Sequence[Sequence[int]], scorer: Scorer) -> Sequence[Sequence[int]]:
+def prune(parents: Sequence[Sequence[int]], scorer: Scorer) -> Sequence[Sequence[int]]:
     """Return the graph with as few arrows dropped as leaves its inference well within the memory limit."""
     if _tractable(parents, scorer.sizes):
         return parents

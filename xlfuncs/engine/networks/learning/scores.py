@@ -111,9 +111,8 @@ class Scorer:
 
     def _log_likelihoods(self, counts: Codes) -> Array:
         """Return each column's log likelihood, from counts with axes (table row, child's state, column)."""
-        likelihoods: Array = self._xlogx.take(counts).sum(axis=(0, 1)) - self._xlogx.take(counts.sum(axis=1)).sum(
-            axis=0
-        )
+        cells, rows = self._xlogx.take(counts), self._xlogx.take(counts.sum(axis=1))
+        likelihoods: Array = cells.sum(axis=(0, 1)) - rows.sum(axis=0)
         return likelihoods
 
     def _penalty(self, child: int, arrows: int, table_rows: int) -> float:

@@ -8,7 +8,7 @@ from xlfuncs.engine import streams
 from xlfuncs.engine.networks.learning import candidates, imputation
 from xlfuncs.engine.networks.learning.order_search import HUB, Ordering
 from xlfuncs.engine.networks.learning.parent_sets import ParentSets
-from xlfuncs.engine.networks.learning.pruning import thin
+from xlfuncs.engine.networks.learning.pruning import prune
 from xlfuncs.engine.networks.learning.scores import MOST_TABLE_ROWS, Codes, Scorer
 
 # Structure is learned from a sample of a longer table: so many rows, or fewer down to a floor if it has many states.
@@ -66,7 +66,7 @@ def _learn(codes: Codes, sizes: Sequence[int]) -> Sequence[Sequence[int]]:
             for sweep in range(GIBBS_SWEEPS):
                 imputation.redraw(codes, blank, sizes, parents, 1 + em_round * GIBBS_SWEEPS + sweep)
     scorer = Scorer(codes, sizes)
-    return thin(_search(scorer, places, SWEEPS, WIDENINGS).graph(), scorer)
+    return prune(_search(scorer, places, SWEEPS, WIDENINGS).graph(), scorer)
 
 
 def _search(scorer: Scorer, places: Sequence[float], sweeps: int, widenings: int) -> Ordering:
