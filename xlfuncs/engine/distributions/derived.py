@@ -241,7 +241,7 @@ class Truncated(Derived):
                 # No probability comes near enough to 1 for a heavy tail, so take the cut part from the whole.
                 cut = self.source.quantile(_POINTS * self._cut_below) - center if self._cut_below else 0 * _POINTS
                 return float(whole - self._cut_below * (_WEIGHTS @ cut**power)) / self._kept
-            if open_below and np.isfinite(self.source.quantile(1.0)) and self._has_heavy_tail(power, 1 - _UPPER_TAIL):
+            if open_below and _is_mirrored(self.source) and self._has_heavy_tail(power, 1 - _UPPER_TAIL):
                 # A negative factor turns such a tail into the lower one.
                 cut = self.source.quantile(1 - _POINTS * self._cut_above) - center
                 return float(whole - self._cut_above * (_WEIGHTS @ cut**power)) / self._kept
@@ -293,6 +293,12 @@ class Truncated(Derived):
     def _text(self, source: str, *numbers: float) -> str:
         limits = (f"{name}: {x:.12g}" for name, x in zip(self.fields[1:], numbers, strict=True) if np.isfinite(x))
         return f"Truncated({source}, {', '.join(limits)})"
+
+
+def _is_mirrored(source: Distribution) -> bool:
+    """Say whether a source is bounded above, and reads its lower tail from 1 - p, which hides the far end."""
+    further, far, top = source.quantile(np.array([2.0**-60, 2.0**-53, 1.0]))
+    return bool(further == far and np.isfinite(top))
 
 
 def _limit(name: str, value: Floats, none: float) -> Floats:
