@@ -19,6 +19,7 @@ MARGIN = 2.5
 
 _MOST_ROUNDS, _MOST_PRICINGS = 5, 3
 _WORTH_MORE_TRIALS, _WORTH_PRICING_AGAIN = 0.005, 1e-4  # gains, as shares of the goal
+_FEW_LIMITS = 4  # Up to here, each is priced by a new search. One of many moves the plan less, so a polish does.
 _SLACK = 1e-5  # of a limit's sides, which is well above HiGHS's tolerance
 _FINALISTS, _NEAR_MISSES = 6, 4
 _OVERSHOOT = 0.2  # of a margin, which the next round aims past, so that it does not fall just short again
@@ -105,7 +106,8 @@ def drop_each_limit(found: Found, larger: Archive, most_listed: int) -> tuple[Fo
 def _without_limit(found: Found, limit: int, larger: Archive, most_listed: int) -> Array | None:
     """Return the best plan if one limit is dropped, which is the best so far if that limit does not bind."""
     winner, others = found.best, np.arange(len(found.problem.active)) != limit
-    problem = replace(found.problem, active=others, thorough=not found.solved.exchanged)
+    thorough = not found.solved.exchanged and len(others) <= _FEW_LIMITS
+    problem = replace(found.problem, active=others, thorough=thorough)
     if _has_room_to_spare(found, limit):
         return winner
     if problem.is_cut_short and problem.space.size > most_listed:
