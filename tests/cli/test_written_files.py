@@ -111,6 +111,12 @@ def test_a_link_at_a_name_that_we_chose_is_not_followed(refused, command, name, 
 
 
 @needs_symlinks
+def test_a_link_to_nothing_at_a_name_that_we_chose_makes_no_file(refused):
+    Path("model-calculated.xlsx").symlink_to("elsewhere.xlsx")
+    refused(("calc", "model.xlsx"), "model-calculated.xlsx already exists")
+
+
+@needs_symlinks
 def test_a_network_is_never_written_over_its_input(run, refused):
     shutil.copy(LOAN, "loan.bif")
     assert run("network", "import", "loan.bif")[0] == 0

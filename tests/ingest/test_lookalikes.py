@@ -74,3 +74,8 @@ def test_a_small_unit_that_is_called_group_is_added(outcome):
     sales = (trade(np.random.default_rng(0), 1) * np.array([[0.1], [0.5], [0.25]])).round(2)
     rows = [(day, "Group bookings" if unit == "Site A" else unit, x) for day, unit, x in long_table(sales)]
     assert outcome(rows) == sales.sum()
+
+
+def test_a_group_is_found_among_sales_that_are_booked_as_credits(outcome):
+    headings, *rows = MISLEADING["a group after eliminations"](np.random.default_rng(0))
+    assert "Unit<>Site Z" in outcome([headings, *((day, unit, -x) for day, unit, x in rows)])

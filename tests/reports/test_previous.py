@@ -98,6 +98,13 @@ def test_a_report_that_is_not_the_one_before_is_refused(then, now, message):
         report("mine.xlsx", data=ledger(3), previous=earlier.path, **now)
 
 
+@pytest.mark.parametrize(("months", "is_said"), [(2, False), (3, True)])
+def test_an_earlier_report_of_the_same_month_is_pointed_out(months, is_said):
+    earlier = report("mine.xlsx", "old.xlsx", data=ledger(months))
+    made = report("mine.xlsx", data=ledger(3), previous=earlier.path)
+    assert any("also runs to" in note for note in made.notes) == is_said
+
+
 def test_a_report_of_another_workbook_is_refused_by_name():
     other = workbook("other.xlsx", TABLES | {"Forecasts": {"When": DAY, "Total": 0}}, ReportSource=None)
     with pytest.raises(InputError, match=r"was made from other\.xlsx"):

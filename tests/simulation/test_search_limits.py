@@ -34,6 +34,16 @@ def test_a_slack_limit_of_a_linear_program_costs_nothing():
     assert [each.cost for each in found.limits] == pytest.approx([14, 0])
 
 
+def test_a_slack_limit_on_whole_numbers_still_has_its_cost():
+    """One project uses 3 of the budget of 4, and yet the budget is all that keeps out the other."""
+    book = model(
+        A1=['=CHOICE({0,1}, "Plant")', '=CHOICE({0,1}, "Depot")'],
+        B1=['=OUTCOME(50*A1+40*A2, "Value")', '=OUTCOME(3*A1+3*A2, "Spent")'],
+    )
+    found = optimize(book, "Value", True, ["Spent<=4"])
+    assert (found.best.goal.value, found.limits[0].cost) == pytest.approx((50, 40))
+
+
 def test_a_full_archive_ends_the_search_and_leaves_costs_unknown(monkeypatch):
     monkeypatch.setattr(problem, "MOST_KEPT", 1000)
     found = optimize(amounts(6, "SUMSQ"), "Goal", True, ["Pair<=5"])

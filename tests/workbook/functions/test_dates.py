@@ -42,6 +42,8 @@ def serial(year, month, day):
         ('DATEDIF("2023-11-20","2025-01-05",{"YM","YD","MD"})', [[1, 46, 16]]),
         ('DATEDIF(2,1,"D")', "#NUM!"),
         ('DAYS360("2011-01-01","2011-12-31",{FALSE,TRUE})', [[360, 359]]),
+        # By 30E/360 only a 31st becomes the 30th. The American rule moves the end of February too.
+        ('DAYS360("2011-02-28","2011-03-31",{FALSE,TRUE})', [[30, 32]]),
         ('YEARFRAC("2012-01-01","2012-07-30",{0,1,2,3,4})', [[209 / 360, 211 / 366, 211 / 360, 211 / 365, 209 / 360]]),
         ("YEARFRAC(DATE(2023,7,2),DATE(2023,1,1),1)", 182 / 365),
         ('YEARFRAC("2023-02-28","2024-02-29",)', 1),

@@ -125,6 +125,12 @@ def test_limits(source, monkeypatch, module, limit):
         Book.open(source)
 
 
+def test_a_file_over_the_limit_is_refused_before_it_is_unpacked(source, monkeypatch):
+    monkeypatch.setattr("xlfuncs.runtime.files.MAX_BYTES", source.stat().st_size - 1)
+    with pytest.raises(InputError, match="over the limit"):
+        Book.open(source)
+
+
 def test_a_full_disk_leaves_the_old_output_whole(source, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")

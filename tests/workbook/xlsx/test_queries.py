@@ -55,6 +55,7 @@ def loading(formula, source=MASHUP, rate=("=D1", 2)):
         ('Table.Distinct(#"Twice")', MASHUP, "D!C3"),
         (READS_DATA.replace("Data", "Rate"), MASHUP, "S!D1"),
         ('(name) => Excel.CurrentWorkbook(){[Name="Ra" & name]}', MASHUP, "S!D1"),
+        ('Record.Field(#shared, "Ro" & "ws")', MASHUP, "D!C3"),
         ("1", MODEL, "D!C3"),
     ],
 )

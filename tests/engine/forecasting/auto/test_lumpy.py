@@ -55,3 +55,10 @@ def test_a_chance_trend_does_not_compound_without_end(season):
     for _ in range(10):
         amounts = random.lognormal(0, 2, 24)
         assert Lumpy(amounts, season, 12).paths(240, 200).mean() < 10 * amounts.mean()
+
+
+def test_a_clear_trend_is_followed_at_first_and_then_levels_off():
+    amounts = np.exp(COURSES["rising"][:PAST]) * np.random.default_rng(0).gamma(4, 1, PAST)
+    years = Lumpy(amounts, 12, 12).means(240).reshape(-1, 12).sum(axis=1)
+    assert years[1] > 1.1 * years[0]
+    assert years[-1] == approx(years[-2], rel=0.01)
