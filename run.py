@@ -5,6 +5,7 @@ python run.py test                        the tests, with any options for pytest
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -48,14 +49,24 @@ def install(extras: str) -> None:
     stamp.write_bytes(wanted)
 
 
+def run_module(*arguments: str) -> int:
+    """Run a module in .venv, and let it handle Ctrl+C itself. `subprocess.call` alone would kill it in mid-cleanup."""
+    command = [str(PYTHON), "-m", *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)  # It takes this process's place, so a scheduler's SIGTERM reaches it too.
+    signal.signal(signal.SIGINT, lambda *_: None)  # A child would inherit SIG_IGN.
+    return subprocess.call(command)
+
+
 def main(args: "list[str]") -> int:
     refuse_unsupported(sys.version_info[:2], sys.platform)
     if args[:1] == ["test"]:
         install("[test]")
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests already use every core.
-        return subprocess.call([PYTHON, "-m", "pytest", "--numprocesses=auto", *args[1:]], cwd=ROOT)
+        os.chdir(ROOT)
+        return run_module("pytest", "--numprocesses=auto", *args[1:])
     install("")
-    return subprocess.call([PYTHON, "-m", "xlfuncs", *args])
+    return run_module("xlfuncs", *args)
 
 
 if __name__ == "__main__":
