@@ -18,13 +18,14 @@ WORKBOOK = {
     "sheetNames": {"Sheet1": [{"Name": "Local", "Formula": "=Sheet1!$A$1:$A$3"}]},
     "tables": {"Plan": {"sheet": "Data", "columns": {"Gaps": "A1:A3", "Full [k]": "B1:B3"}}},
 }
-# Each hands on the range that stands for {}.
-HANDING_ON = [
+# Each passes through the range that stands for {}.
+PASSING_THROUGH = [
     "=LET(x,{},MAE(x,C1:C3))",
     "=LET(x,{},y,x,x,1,MAE(y,C1:C3))",
     "=MAE(LET(x,{},x),C1:C3)",
     "=MAE(IF(C1:C3>0,{}),C1:C3)",
     "=MAE(IFERROR(FILTER({},C1:C3),0),C1:C3)",
+    "=MAE(FILTER(C1:C3,C1:C3>1,{}),C1:C3)",
     "=MAE(XLOOKUP(A1:A3,C1:C3,{}),C1:C3)",
     "=MAE(CHOOSE(2,C1:C3,({})),C1:C3)",
     "=MAE(+{},C1:C3)",
@@ -55,13 +56,13 @@ def test_a_zero_is_refused_if_a_blank_can_reach_the_argument(pane):
         "OFFSET(B1:B3,0,-1)",
         "SORT(B1:INDEX(C:C,3))",
     ]
-    formulas = [text.format(cells) for text in HANDING_ON for cells in ("A1:A3", "Plan[Gaps]")]
+    formulas = [text.format(cells) for text in PASSING_THROUGH for cells in ("A1:A3", "Plan[Gaps]")]
     for formula, result in results(pane, formulas + [f"=MAE({each},C1:C3)" for each in hidden]).items():
         assert 'write IF(range="","",range)' in getattr(result, "message", ""), formula
 
 
 def test_a_zero_counts_if_no_blank_can_reach_the_argument(pane):
     safe = ['IF(A1:A3="","",A1:A3)', 'SORT(IF(ISNUMBER(Kept),Kept,""))', "A1:A3*1", "ROUND(A1:A3,0)", "D1#", "{0;0;5}"]
-    formulas = [text.format(cells) for text in HANDING_ON for cells in ("$B$1:$B$3", "Plan[Full '[k']]")]
+    formulas = [text.format(cells) for text in PASSING_THROUGH for cells in ("$B$1:$B$3", "Plan[Full '[k']]")]
     for formula, result in results(pane, formulas + [f"=MAE({each},C1:C3)" for each in safe]).items():
         assert result == [[pytest.approx((1 + 1 + 4) / 3)]], formula

@@ -17,14 +17,15 @@ const TOKEN = new RegExp(
 );
 const OPERATORS = new Set("+-*/^&=<>%");
 
-// Which arguments these functions hand on, counted from 0. Any function that is not listed may hand on all of them.
+// The arguments whose cells each function may return, counted from 0. A function that is not listed may return any.
 const first = (position) => position === 0;
 const second = (position) => position === 1;
 const each = (names, rule) => names.split(/\s+/).map((name) => [name, rule]);
-const HANDS_ON = new Map([
-  ...each("INDEX FILTER SORT SORTBY UNIQUE TAKE DROP CHOOSECOLS CHOOSEROWS TOCOL TOROW", first),
+const PASSES_THROUGH = new Map([
+  ...each("INDEX SORT SORTBY UNIQUE TAKE DROP CHOOSECOLS CHOOSEROWS TOCOL TOROW", first),
   ...each("VLOOKUP HLOOKUP", second),
   ...each("IF CHOOSE", (position) => position > 0),
+  ["FILTER", (position) => position === 0 || position === 2],
   ["XLOOKUP", (position) => position === 2 || position === 3],
   ...each(
     `SUM SUMIF SUMIFS SUMPRODUCT PRODUCT MMULT SUBTOTAL AGGREGATE AVERAGE AVERAGEIF AVERAGEIFS MEDIAN MIN MAX MINIFS
@@ -34,7 +35,7 @@ const HANDS_ON = new Map([
   ),
 ]);
 // These reach cells that the formula does not mention.
-const REACHING = new Set(["OFFSET", "INDIRECT"]);
+const INDIRECT_REFERENCES = new Set(["OFFSET", "INDIRECT"]);
 
 /** The origin of a value that the text does not reveal. */
 export const UNKNOWN = { unknown: true };
@@ -108,14 +109,14 @@ function callOrigins(term, scope) {
   const { call, args } = term;
   const isOwn = scope.variables.has(call) || scope.names.has(call);
   if (term.ours && !isOwn) return [];
-  if (REACHING.has(call)) return [UNKNOWN];
+  if (INDIRECT_REFERENCES.has(call)) return [UNKNOWN];
   // A parameter holds what the caller passes, and the caller's arguments are counted where it stands.
-  const handed = scoped(term, scope, () => []).filter(({ position }) => {
+  const passedThrough = scoped(term, scope, () => []).filter(({ position }) => {
     if (call === "LET") return position === args.length - 1;
     if (call === "IF" && isGuarded(args, position)) return false;
-    return HANDS_ON.get(call)?.(position) ?? true;
+    return PASSES_THROUGH.get(call)?.(position) ?? true;
   });
-  return [...handed.flatMap((arg) => origins(arg.terms, arg.scope)), ...(isOwn ? nameOrigins(call, scope) : [])];
+  return [...passedThrough.flatMap((arg) => origins(arg.terms, arg.scope)), ...(isOwn ? nameOrigins(call, scope) : [])];
 }
 
 function origins(expression, scope) {
