@@ -11,7 +11,7 @@
     Object.assign(items, { toArray: () => Array.from(items), dimensions: () => 1, getItem: (index) => items[index] });
 
   const excel = (window.excel = {
-    sheets: { Sheet1: {} }, // by address: a constant, or {formula, value, unbound}
+    sheets: { Sheet1: {} }, // by address: a constant, or {formula, value, unbound, format}
     names: [],
     sheetNames: {}, // by sheet
     tables: {}, // by name: {sheet, columns: the address of each column's body, by heading}
@@ -89,8 +89,17 @@
       },
       set Formulas([[formula]]) {
         if (excel.locked.includes(sheet)) throw new Error("The sheet is protected.");
-        cells[a1(top, left)] = { formula, value: "#BUSY!" };
+        const format = cells[a1(top, left)]?.format;
+        // A cell that is formatted as text keeps whatever is entered as text.
+        cells[a1(top, left)] = format === "@" ? { value: formula } : { formula, value: "#BUSY!" };
+        if (format) cells[a1(top, left)].format = format;
         excel.written.push(this.Address);
+      },
+      get NumberFormat() {
+        return each((cell) => cell.format ?? "General");
+      },
+      set NumberFormat([[format]]) {
+        cells[a1(top, left)].format = format;
       },
       Calculate() {
         const cell = cells[a1(top, left)];

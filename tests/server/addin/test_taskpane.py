@@ -64,6 +64,12 @@ def test_reconnecting_changes_our_calls_and_nothing_else(pane):
     assert pane["names"][0]["Formula"] == "=MAPE(A:A,B:B)"
 
 
+def test_reconnecting_keeps_a_formula_in_a_cell_that_is_formatted_as_text(pane):
+    pane.fill(sheets={"Sheet1": {"A1": {"formula": "=xlfuncs.xlam!MAPE(B:B,C:C)", "value": 0.1, "format": "@"}}})
+    assert pane.press("Reconnect") == "Reconnected 1 formula."
+    assert pane["sheets"]["Sheet1"]["A1"] == {"formula": "=MAPE(B:B,C:C)", "value": "#BUSY!", "format": "@"}
+
+
 def test_reconnecting_follows_the_one_rule_of_whose_call_it_is(pane):
     cells = {f"A{row}": {"formula": f"={case.shown}(1,2)", "value": "#NAME?"} for row, case in enumerate(CASES, 1)}
     pane.fill(sheets={"Sheet1": cells})

@@ -1,6 +1,7 @@
 // Enters again the calls of our formulas that were stored for another host, so that they reach this add-in.
 import { callsOurs, namesAddIn, respelt } from "./syntax.js";
 
+const TEXT_FORMAT = "@";
 const ASK =
   "Some formulas show #NAME? and call a name that xlfuncs has. If they are meant for xlfuncs, and not for a macro " +
   "or another add-in, press Reconnect.";
@@ -21,20 +22,28 @@ async function callingNames(context, owner) {
     .map((name) => ({ formula: name.formula, value: name.value, enter: (text) => (name.formula = text) }));
 }
 
+/** Enter a formula in a cell. One that is formatted as text would store it as text, so it is General meanwhile. */
+function enterFormula(cell, formula, isText) {
+  if (isText) cell.numberFormat = [["General"]];
+  cell.formulas = [[formula]];
+  if (isText) cell.numberFormat = [[TEXT_FORMAT]];
+}
+
 /** Return the cells that call ours. */
 async function callingCells(context, sheet) {
   // Only true formulas: a text that starts with = would otherwise become one.
   const found = sheet.getRange().getSpecialCellsOrNullObject(Excel.SpecialCellType.formulas);
   await context.sync();
   if (found.isNullObject) return [];
-  const areas = found.areas.load("items/formulas,items/values");
+  const areas = found.areas.load("items/formulas,items/values,items/numberFormat");
   await context.sync();
   return areas.items.flatMap((area) =>
     area.formulas.flatMap((formulas, row) =>
       formulas.flatMap((formula, column) => {
         if (!callsOurs(String(formula))) return [];
         const cell = () => area.getCell(row, column);
-        return [{ formula, value: area.values[row][column], cell, enter: (text) => (cell().formulas = [[text]]) }];
+        const enter = (text) => enterFormula(cell(), text, area.numberFormat[row][column] === TEXT_FORMAT);
+        return [{ formula, value: area.values[row][column], cell, enter }];
       }),
     ),
   );
