@@ -152,8 +152,19 @@ def test_the_draft_keeps_names_as_text_and_reads_back(tmp_path):
     names = ["=1+1", "+Fees", "-x", "@SUM(A1)", "0400", "1-10", "4000.10", "1E5", "TRUE", "Mar 24", "1234567890123456"]
     text = draft(dict.fromkeys(names, -1.0))
     assert all(row[0][0] == row[1][0] == "'" for row in list(csv.reader(io.StringIO(text)))[1:] if row[1])
-    (tmp_path / "draft.csv").write_text(text)
+    (tmp_path / "draft.csv").write_text(text.replace('"",-1.0', '"income",-1.0'))
     assert sorted(entry.account for entry in read_chart(tmp_path / "draft.csv").entries) == sorted(names)
+
+
+def test_an_unsure_kind_is_left_blank_and_must_be_filled(tmp_path):
+    names = {f"{6100 + at}": f"Travel {name}" for at, name in enumerate("ABCDEFGH")}
+    names |= {"4000": "Sales", "6850": "Other Assets", "8000": "Interest", "8020": "Gain on sales", "8500": "Taxes"}
+    text = draft(dict.fromkeys(names, 1.0), names)
+    unsure = {row[0]: row[2] for row in csv.reader(io.StringIO(text)) if row[4].startswith("unsure")}
+    assert unsure == {"6850": "", "8020": "", "8500": ""}
+    (tmp_path / "draft.csv").write_text(text)
+    with pytest.raises(InputError, match='no Kind for "6850", "8020", "8500"'):
+        read_chart(tmp_path / "draft.csv")
 
 
 def test_the_draft_guesses_from_words_before_codes():

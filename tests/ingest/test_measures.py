@@ -212,7 +212,8 @@ def test_the_draft_of_the_accounts_is_an_answer(load, tmp_path, heading):
     rows = balances(0, {"600": 1, "770": 0.4}, 0.1)
     error = asked(load, ("Date", "Tutar", heading), rows)
     answer = error.questions[0].answers[0]
-    (tmp_path / answer[1]).write_text(error.draft, "utf-8")
+    filled = error.draft.replace('"600",""', '"600","income"').replace('"770",""', '"770","expense"')
+    (tmp_path / answer[1]).write_text(filled, "utf-8")
     options = Options(column=dict([("Sales", "Tutar"), answer[3].split("=")]), accounts=tmp_path / answer[1])
     assert total(read(tmp_path / "export.csv", SALES, options)) == sum(row[1] for row in rows if row[2] == "600")
 

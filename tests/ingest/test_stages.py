@@ -121,6 +121,29 @@ def test_a_steady_row_that_lacks_the_last_month_is_asked_about(load):
     assert sales(load(across([*other, ""]), **pasted(asked.value))) == list(map(sum, zip(MAIN, other, strict=False)))
 
 
+def test_what_has_stopped_is_told_once_by_its_name(load):
+    rows = [(day, 4000, "Product sales", amount) for day, amount in zip(MONTHS, MAIN, strict=True)]
+    rows += [(day, 4100, "Service sales", amount) for day, amount in zip(MONTHS, [50, 65, 40, 82], strict=False)]
+    notes = load([("Date", "Account", "Account name", "Sales"), *rows], where=["Account=*", "Account name=*"]).notes
+    [stopped] = [note for note in notes if "Stopped" in note]
+    assert '"Service sales"' in stopped
+    assert "4100" not in stopped
+
+
+def test_the_main_amount_is_offered_before_codes_fees_and_columns_that_are_mostly_empty(load):
+    draw = random.Random(1)
+    rows = [("Customer", "Loan", "Year", "Income", "Joint", "Open", "Rate", "Fees")]
+    for number in range(40):
+        income, owed, rate = 1000 * draw.randint(30, 99), draw.uniform(2000, 30_000), draw.uniform(4, 20)
+        rare = (income * 2.0001, 15.5) if number % 10 == 0 else ("", 0)
+        rows.append(
+            (f"C{number}", 10**8 + number, 2020 + number % 3, income, rare[0], f"{owed:.2f}", f"{rate:.2f}", rare[1])
+        )
+    with pytest.raises(OpenQuestions) as asked:
+        load(rows, CUSTOMERS)
+    assert [answer[1] for answer in asked.value.questions[0].answers[:2]] == ["Sales=Open", "Sales=Income"]
+
+
 def test_a_stopped_product_is_named_and_an_occasional_one_is_not(load):
     assert any("Stopped" in note and '2025-04: "Other"' in note for note in load(across([5, 6, 7, 8, *[""] * 4])).notes)
     assert not any("Stopped" in note for note in load(across([5, "", "", 8, *[""] * 4])).notes)

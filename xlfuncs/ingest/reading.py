@@ -20,6 +20,7 @@ from xlfuncs.ingest.columns.comparisons import side_by_side, unless_asked
 from xlfuncs.ingest.columns.mapping import ColumnMap, map_columns
 from xlfuncs.ingest.dataset import Dataset, Notes
 from xlfuncs.ingest.files.sources import Origin, Source, opened
+from xlfuncs.ingest.layouts.ageing import with_segments
 from xlfuncs.ingest.layouts.header import find_table
 from xlfuncs.ingest.layouts.wide_format import with_dates
 from xlfuncs.ingest.options import Options
@@ -55,7 +56,8 @@ def read_by(
 def preview_table(source: Source, shape: Shape, options: Options) -> SourceTable:
     """Return the table that `read` would scan. Its notes and questions are dropped, since `read` gives them."""
     notes, shape = Notes(), shape_in_file(shape, options)
-    return with_dates(find_table(source, shape, options, notes), shape, options, notes)
+    table = with_segments(find_table(source, shape, options, notes), shape, options, notes)
+    return with_dates(table, shape, options, notes)
 
 
 def _run_stages(
@@ -64,7 +66,8 @@ def _run_stages(
     """Run the stages that all of a file's units share."""
     notes = Notes(questions=questions)
     table = find_table(source, shape_in_file(shape, options), options, notes)
-    row_notes = Notes("figures" if table.across else "rows", questions)
+    table = with_segments(table, shape, options, notes)
+    row_notes = Notes("figures" if table.across or table.by_band else "rows", questions)
     table = with_dates(table, shape_in_file(shape, options), options, notes)
     if select:
         table = select(table)

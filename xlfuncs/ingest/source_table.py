@@ -35,6 +35,8 @@ class SourceTable:
     sheet: str = ""
     later_years: Sequence["SourceTable"] = ()
     """The tables of the other sheets, where a workbook has one for each year."""
+    by_band: bool = False
+    """Whether each row is one figure of an ageing report, whose totals and notes are already left out."""
 
     @property
     def headed_width(self) -> int:

@@ -175,6 +175,7 @@ def read_chart(path: str | PathLike[str]) -> ChartOfAccounts:
     shape = Shape(tuple(TargetColumn(heading, "text") for heading in HEADINGS))
     entries: list[Entry] = []
     spellings: dict[str, str] = {}
+    unsettled: list[str] = []
     with opened(path) as source:
         table = find_table(source, shape, Options(), Notes())
         places = [matches(column, table.headings, Options()) for column in shape.columns]
@@ -186,11 +187,15 @@ def read_chart(path: str | PathLike[str]) -> ChartOfAccounts:
         for numbers, rows in table.chunks():
             for number, row in zip(numbers, rows, strict=True):
                 account, line, kind = (text_of(row[found[0]]).removeprefix("'") for found in places)
-                if (line or kind) and folded(kind) != folded(KIND):
+                if account and line and not kind:
+                    unsettled.append(account)
+                elif (line or kind) and folded(kind) != folded(KIND):
                     line = spellings.setdefault(folded(line or account), line or account)
                     entries.append(_entry(account, line, kind, table.place(number)))
             if len(entries) > MAX_ACCOUNTS:
                 raise InputError(f"{table.name} has over {MAX_ACCOUNTS:,} accounts. Use * to name many in one row.")
+    if unsettled:
+        raise InputError(f"{table.name} has no Kind for {listed(unsettled)}. Give each one of {', '.join(KINDS)}.")
     return ChartOfAccounts(source.name, source.fingerprint, entries)
 
 

@@ -21,7 +21,7 @@ _KEPT_BY_EXCEL = re.compile(
 def draft(
     totals: Mapping[str, float], names: Mapping[str, str] | None = None, chart: ChartOfAccounts | None = None
 ) -> str:
-    """Return an accounts file as CSV, with a guess at each account's Line and Kind.
+    """Return an accounts file as CSV, with a guess at each account's Line and Kind. An unsure Kind is blank.
 
     `names` are the words for accounts that are bare codes. The rows of an earlier `chart` come first, unchanged.
     """
@@ -33,7 +33,7 @@ def draft(
     for account, (line, kind, basis) in sorted(guesses(totals, names or {}).items()):
         cells = _as_text(account or NO_ACCOUNT), "" if kind == IGNORE else _as_text(line or NO_ACCOUNT)
         name = _as_text((names or {}).get(account, ""))
-        writer.writerow([*cells, kind, round(float(totals[account]), 2), basis or "nothing", name])
+        writer.writerow([*cells, kind, round(float(totals[account]), 2), basis, name])
     return text.getvalue()
 
 
@@ -55,5 +55,5 @@ def ask_for_accounts(
     questions.draft = questions.draft or draft(totals, names, chart)
     named = ["--column", f"Account={column}"] if column and column.casefold() != "account" else []
     values = sorted(totals.items(), key=lambda pair: -abs(pair[1]))
-    text = f"{why} Check each Line and Kind in the draft of an accounts file, and keep it for next time."
+    text = f"{why} In the draft of an accounts file, check each Line and Kind, fill any blank Kind, and keep it."
     questions.ask(Question(text, values, [[*DRAFT_ANSWER, *named], *other_answers]))

@@ -1,7 +1,7 @@
 """A first guess at what an account is. It fills a draft for the user to check, and never decides a figure."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from xlfuncs.cells.total_labels import mentions_total
@@ -25,58 +25,64 @@ _CLASSES = {"1": IGNORE, "2": IGNORE, "3": IGNORE, "4": INCOME, "5": COST_OF_SAL
 _ODD_ONE_IN = 8
 """A chart has those classes if at most one name in eight is at odds with its code. Some put costs under 2 or 3."""
 _EARNED = re.compile(r"income(?! tax)|received|earned|gain|revenue|ertr[aä]g")
+_BY_NAME = "its name"
+_LONG_CODE = re.compile(r"\d{4}")
 _CODE = re.compile(r"^\d[\d.-]*\b[\s:·\u2013-]*")
 
 
 class Guess(NamedTuple):
     line: str
     kind: str
+    """Empty where the user must choose."""
     basis: str
 
 
-def guesses(totals: Mapping[str, float], names: Mapping[str, str]) -> dict[str, Guess]:
-    """Guess by each account's words, then by its code. Failing both, the largest is income if no other is."""
-    found = {account: _guess(account, names.get(account, "")) for account in totals}
-    found |= _by_class(found)
-    unknown = [account for account, guess in found.items() if not guess.basis]
-    if unknown and all(guess.kind != INCOME for guess in found.values()):
-        largest = max(unknown, key=lambda account: abs(totals[account]))
-        found[largest] = found[largest]._replace(kind=INCOME, basis="its size alone")
-    return found
+def guesses(accounts: Iterable[str], names: Mapping[str, str]) -> dict[str, Guess]:
+    """Guess by each account's words, then by its code. Where neither tells, or they disagree, there is no Kind."""
+    found = {account: _guess(account, names.get(account, "")) for account in accounts}
+    return found | _by_class(found)
 
 
 def _by_class(found: Mapping[str, Guess]) -> dict[str, Guess]:
-    """Return the guesses that codes overrule, in a chart whose names mostly agree with the classes of `_CLASSES`.
+    """Return the guesses that codes overrule or put in doubt, in a chart whose names mostly agree with `_CLASSES`.
 
     A name does not tell the balance sheet from the P&L: Insurance may be an accrual, and Raw materials a stock.
+    Nor does it tell what is below EBITDA, which such a chart often keeps after its classes.
     """
     named = {
-        account: kind
+        account: guess
         for account, guess in found.items()
-        if guess.basis == "its name" and (kind := _class_of(account)) and not mentions_total(folded(guess.line))
+        if guess.basis == _BY_NAME and _LONG_CODE.match(account) and not mentions_total(folded(guess.line))
     }
-    odd = {account: kind for account, kind in named.items() if (kind == IGNORE) != (found[account].kind == IGNORE)}
-    if _ODD_ONE_IN * len(odd) > len(named):
+    classed = {account: kind for account in named if (kind := _class_of(account))}
+    odd = [account for account, kind in classed.items() if (kind == IGNORE) != (named[account].kind == IGNORE)]
+    if _ODD_ONE_IN * len(odd) > len(classed):
         return {}
+    overruled = [account for account in odd if classed[account] == IGNORE and named[account].kind != INCOME]
+    doubted = odd
+    if any(kind == named[account].kind == INCOME for account, kind in classed.items()):
+        doubted = odd + [each for each in named if each not in classed and named[each].kind not in (OTHER, IGNORE)]
     return {
-        account: Guess(found[account].line, IGNORE, "its code")
-        for account in odd
-        if odd[account] == IGNORE and found[account].kind != INCOME
-    }
+        account: Guess(named[account].line, "", f"unsure: its name suggests {named[account].kind}, but not its code")
+        for account in doubted
+    } | {account: Guess(named[account].line, IGNORE, "its code") for account in overruled}
 
 
 def _class_of(account: str) -> str | None:
-    return _CLASSES.get(account[0]) if re.match(r"\d{4}", account) else None
+    return _CLASSES.get(account[0]) if _LONG_CODE.match(account) else None
 
 
 def _guess(account: str, name: str) -> Guess:
     line, words = name or _CODE.sub("", account) or account, folded(f"{account} {name}")
     kind = IGNORE if mentions_total(words) else next((kind for kind, cue in _WORDS if re.search(cue, words)), None)
     if kind:
-        return Guess(line, kind, "its name")
+        return Guess(line, kind, _BY_NAME)
     if kind := _class_of(account):
-        return Guess(line, kind, "its code")
-    return Guess(line, EXPENSE, "")
+        # Depreciation, interest and tax are often coded among the expenses.
+        return Guess(
+            line, kind, "its code alone: choose other if it is below EBITDA" if kind == EXPENSE else "its code"
+        )
+    return Guess(line, "", "unsure: neither its name nor its code tells")
 
 
 def sounds_earned(name: str) -> bool:

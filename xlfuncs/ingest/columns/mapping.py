@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from itertools import compress, islice
 
+import numpy as np
+
 from xlfuncs.errors import InputError
 from xlfuncs.ingest.columns.headings import heading_given, matches
 from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.files.sources import Row
 from xlfuncs.ingest.options import Options
-from xlfuncs.ingest.parsing.text import filled, folded, text_of
+from xlfuncs.ingest.parsing.text import filled, folded, in_words, text_of
 from xlfuncs.ingest.parsing.values import is_gap, is_number, rough_value
 from xlfuncs.ingest.periods.days import is_day
 from xlfuncs.ingest.questions import OpenQuestions, Question
@@ -19,6 +21,10 @@ from xlfuncs.ingest.source_table import ROWS_SEARCHED, SourceTable
 _MOST_CANDIDATES = 6
 _SAMPLED = 2000
 _FEWEST_ROWS_OF_A_UNIT = 3
+_FEWEST_IN_A_SERIES = 6
+"""Fewer amounts than this are too often in order by chance."""
+_LEAST_SPREAD = 1.1
+"""Amounts differ by more than a tenth from the first decile to the last. Years and serial numbers seldom do."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +133,7 @@ def _matched(
 
 
 def _candidates(column: TargetColumn, table: SourceTable, sample: list[Row]) -> list[int]:
-    """Return the columns whose cells are of the wanted kind. Those with fractions, as amounts have, come first.
+    """Return the columns whose cells are of the wanted kind. The likeliest come first.
 
     Any column could be text, so one is offered only if its heading has the wanted name, as customerID has Customer.
     """
@@ -138,7 +144,25 @@ def _candidates(column: TargetColumn, table: SourceTable, sample: list[Row]) -> 
         return [at for at in cells if folded(column.heading) in folded(table.headings[at])]
     numbers = {at: list(filter(is_number, cells[at])) for at in cells if column.kind in NUMERIC}
     places = [at for at in numbers if 2 * len(numbers[at]) > len(cells[at])]
-    return sorted(places, key=lambda at: (not any(rough_value(cell) % 1 for cell in numbers[at]), -at))
+    # Fees, rates and counts are short or often empty, beside the main amount. Of equals, the later is likelier.
+    return sorted(places, key=lambda at: (not _ends_in_name(column, table.headings[at]), -_digits(numbers[at]), -at))
+
+
+def _ends_in_name(column: TargetColumn, heading: str) -> bool:
+    """Tell whether a heading ends in the wanted name, as NetSales does and SalesOrderID does not."""
+    return folded(column.heading) in in_words(heading).replace("_", " ").split()[-1:]
+
+
+def _digits(cells: list[object]) -> float:
+    """Return how many digits a column's figures have in all, counting cents. Zeros and codes have none.
+
+    Whole numbers are taken for codes, years or dates if they stay close together, or rise from row to row.
+    """
+    values = np.abs([rough_value(cell) for cell in cells])
+    has_cents, (low, high) = values % 1 > 0, np.quantile(values, [0.1, 0.9])
+    rises = len(values) >= _FEWEST_IN_A_SERIES and (np.diff(values) >= 0).all()
+    is_code = not has_cents.any() and (rises or high < _LEAST_SPREAD * low)
+    return 0.0 if is_code else float(np.log10(1 + np.where(has_cents, 100, 1) * values).sum())
 
 
 def _find(column: TargetColumn, table: SourceTable, options: Options, notes: Notes, option: str = "") -> int | None:

@@ -9,6 +9,7 @@ from xlfuncs.errors import InputError
 from xlfuncs.ingest.columns.headings import matches
 from xlfuncs.ingest.dataset import Notes, listed
 from xlfuncs.ingest.files.sources import Row, Sheet, Source
+from xlfuncs.ingest.layouts.band_headings import band_places
 from xlfuncs.ingest.layouts.sheet_names import are_years, with_year
 from xlfuncs.ingest.options import Options
 from xlfuncs.ingest.parsing.text import filled, folded, text_of
@@ -99,6 +100,8 @@ def _header(top: list[Row], shape: Shape, options: Options) -> tuple[tuple[bool,
         named = sum(bool(matches(column, row, options)) for column in required) if wide or not shape.others else 0
         first_wide = not most[1] or (at == best + 1 and _repeats_labels(top[best]))
         if wide and named < len(required) and first_wide and _runs_across(row, shape, options):
+            named = len(required)
+        if wide and band_places(row, shape, options):
             named = len(required)
         if (fit := (named if wide or named > 1 else 0, wide)) > most:
             best, most = at, fit

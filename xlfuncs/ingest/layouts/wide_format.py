@@ -54,7 +54,7 @@ def _unpivoted(table: SourceTable, shape: Shape, options: Options, notes: Notes)
     notes.add("The dates ran across the top.")
     if side is None and labels:
         names = dict.fromkeys(filled([row[labels[-1]] for _, row in rows]))
-        notes.add(f"Its rows were read as units: {listed(list(names))}.", redacted="Its rows were read as units.")
+        notes.add(f"Down the side were {listed(list(names))}.", redacted="")
 
     labels += blocks
 

@@ -30,7 +30,7 @@ def describe(
     sliced = sorted((each for each in columns if _slices(each, each.at in named)), key=lambda each: len(each.values))
     few = {each.at for each in sliced if len(each.values) <= _IN_FULL}
     # Among hundreds of customers or products, some have always just stopped.
-    stops = list(filter(None, (_stopped(each, withheld) for each in sliced if each.at in few or each.at in named)))
+    stops = _stops([each for each in sliced if each.at in few or each.at in named], withheld)
     added = [each for each in sliced if each.at not in apart]
     brief = [_shares(each, _BRIEFLY, withheld) for each in added[:_BRIEFLY]]
     full = [_shares(each, _IN_FULL if each.at in few or each.at in named else _BRIEFLY, withheld) for each in added]
@@ -60,21 +60,29 @@ def _shares(column: Breakdown, most: int, withheld: Callable[[str], bool]) -> st
     return f"Added up over {column.heading or 'a column with no heading'}: {', '.join(texts)}."
 
 
-def _stopped(column: Breakdown, withheld: Callable[[str], bool]) -> str:
-    """Return a sentence on the values that had amounts month after month and have none lately, or "" if none."""
+def _stops(columns: list[Breakdown], withheld: Callable[[str], bool]) -> list[str]:
+    """Return one sentence on all that has stopped, or none. An account's code and its name are told of once."""
+    parts: dict[tuple[float, ...], str] = {}
+    for column in columns:
+        ends = {at: end for at, end in _ends(column).items() if column.values[at]}
+        if places := [at for at in ends if not withheld(folded(column.values[at]))]:
+            last, names = format_month(max(ends[at] for at in places)), [column.values[at] for at in places]
+            same_rows = tuple(sorted(column.sums[places].sum(axis=1).round(2).tolist()))
+            if same_rows not in parts or not any(map(is_number, names)):
+                parts[same_rows] = f"under {column.heading}, with nothing after {last}: {listed(names)}"
+    return [f"Stopped {'; and '.join(parts.values())}. The earlier amounts are still counted."] if parts else []
+
+
+def _ends(column: Breakdown) -> dict[int, int]:
+    """Return the last month of each value that had amounts month after month and has none lately, by its place."""
     active = column.sums != 0
     months, active = column.months[active.any(axis=0)], active[:, active.any(axis=0)]
     if len(months) <= CLOSED_AFTER:
-        return ""
+        return {}
     first, end = active.argmax(axis=1), len(months) - active[:, ::-1].argmax(axis=1)
     steady = active.sum(axis=1) >= np.maximum(_STEADY * (end - first), CLOSED_AFTER)
     ended = np.flatnonzero(steady & (end <= len(months) - CLOSED_AFTER))
-    places = [at for at in ended.tolist() if column.values[at] and not withheld(folded(column.values[at]))]
-    if not places:
-        return ""
-    last = format_month(months[end[places] - 1].max())
-    names = listed([column.values[at] for at in places])
-    return f"Stopped under {column.heading}, with nothing after {last}: {names}. The earlier amounts are still counted."
+    return dict(zip(ended.tolist(), months[end[ended] - 1].tolist(), strict=True))
 
 
 def _percent(share: float) -> str:

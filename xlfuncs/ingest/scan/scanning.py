@@ -54,7 +54,7 @@ class Scan:
         across = mapping.adds_up and notes.counted != "rows"
         self._blanks = BlankCells(table, mapping, notes, self._last) if across else None
         tally = Tally(mapping.adds_up and not across)
-        for chunk in table.chunks() if self._days else self._undated():
+        for chunk in table.chunks() if self._days or table.by_band else self._undated():
             (numbers, rows), others = row_filter.named(chunk)
             notes.leave_out(NOT_CHOSEN, others, len(others))
             if rows:
