@@ -73,6 +73,13 @@ def test_the_baseline_and_the_adjustments_add_up_to_the_forecast(june):
     assert rows["Service sales"][2] == pytest.approx(-25 * 3 * 0.4)
 
 
+def test_the_units_end_in_their_total(june):
+    *units, total = [row[1:8] for row in june[1]["Units"].values if isinstance(row[2], int | float)]
+    assert total[0] == "Total"
+    assert list(total[1:]) == pytest.approx([sum(column) for column in list(zip(*units, strict=True))[1:]])
+    assert total[5] * 1000 == pytest.approx(ebitda_in(BUDGET))
+
+
 def test_the_bridge_adds_up_to_the_change(may, june):
     results = june[0].results
     moved = sum(results[f"MovedBy{cause}"] for cause in ("Actuals", "Outlook", "Adjustments"))

@@ -142,8 +142,21 @@ def _units(book: Workbook) -> Tab:
     total += '&IF(ShortestUnit="",""," "&ShortestUnit&" is furthest short of its budget.")'
     finding = f'=IF(COUNTIF(Data[Unit],"?*")=0,"These figures are not split by unit.",{total})'
     tab = _page(book, "Units", "By unit", columns, finding)
-    _table(tab, [(call("UNITS"), columns)], _LISTED)
+    note = '=IF(HasBudget,"The total\'s variance includes the EBITDA of any unit that has no budget.","")'
+    tab.line(when_checked(note, ""), styles.NOTE)
+    top = tab.row + 1
+    _table(tab, [(_with_total(call("UNITS")), columns)], _LISTED, subtotal=f'AND($B{top}="Total",$B{top + 1}="")')
     return tab
+
+
+def _with_total(table: str) -> str:
+    """Return an expression for the table of units, with the group's row under two or more. Excel 2021 has no VSTACK."""
+    units, rows, places = "_xlpm.units", "_xlpm.rows", "{1,2,3,4,5,6,7}"
+    budget = 'IF(HasBudget,EBITDABudget,""),IF(HasBudget,EBITDA-EBITDABudget,"")'
+    group = f'CHOOSE({places},"Total",Revenue,GrossProfit,EBITDA,EBITDASoFar,{budget})'
+    numbers, is_group = f"_xlfn.SEQUENCE(ROWS({units})+(ROWS({units})>2))", f"{rows}>ROWS({units})"
+    cells = f"IF({is_group},{group},INDEX({units},{rows}-({is_group}),{places}))"
+    return f"_xlfn.LET({units},{table},{rows},{numbers},{cells})"
 
 
 def _page(book: Workbook, name: str, title: str, columns: Sequence[Shown], finding: str) -> Tab:
@@ -163,8 +176,12 @@ def _table(
     blocks: Sequence[tuple[str, Sequence[Shown]]],
     room: int,
     marks: Sequence[tuple[str, DifferentialStyle]] = (),
+    subtotal: str = "",
 ) -> None:
-    """Write the headings, and under them the chosen columns of each formula, side by side. `marks` are for amounts."""
+    """Write the headings, and under them the chosen columns of each formula, side by side.
+
+    `marks` are for amounts. `subtotal` tests whether the first row is one, in a table that has no Kind to tell.
+    """
     columns = [column for _, shown in blocks for column in shown]
     for index, column in enumerate(columns):
         look = styles.HEADING if column.number_format == _TEXT else styles.NUMBER_HEADING
@@ -178,7 +195,7 @@ def _table(
     for table, shown in blocks:
         formulas[start] = when_checked(f"={_chosen(table, shown)}", "")
         start += len(shown)
-    _mark(tab, columns, room, marks)
+    _mark(tab, columns, room, marks, f'$C{tab.row}="total"' if _LINES[1] in columns else subtotal)
     cell = styles.Style(10, align="right", shrink=True)
     text, remark = replace(cell, align="left"), replace(cell, align="left", indent=1, colour=styles.GREY)
     cell_looks = [
@@ -191,9 +208,11 @@ def _table(
         tab.next_row(18)
 
 
-def _mark(tab: Tab, columns: Sequence[Shown], room: int, marks: Sequence[tuple[str, DifferentialStyle]]) -> None:
+def _mark(
+    tab: Tab, columns: Sequence[Shown], room: int, marks: Sequence[tuple[str, DifferentialStyle]], subtotal: str
+) -> None:
     """Make the subtotals of a P&L stand out, and give each run of amounts its decimals."""
-    subtotals = [(f'$C{tab.row}="total"', looks.SUBTOTAL)] if _LINES[1] in columns else []
+    subtotals = [(subtotal, looks.SUBTOTAL)] if subtotal else []
     for are_amounts, run in groupby(range(len(columns)), lambda index: columns[index].number_format == AMOUNT):
         places = list(run)
         if are_amounts:
