@@ -129,6 +129,24 @@ def test_a_linear_model_is_proved_and_each_limit_is_priced():
     assert [each.cost for each in found.limits] == pytest.approx([0, 45 - 36, 42 - 36])
 
 
+@pytest.mark.parametrize(
+    ("profit", "proved"),
+    [
+        ("=A1+IF(AND(A1>37,A1<37.001),999,0)", False),
+        ("=A1+SUM(IF(ABS(A1-37)<0.001,C1:C2,0))", False),
+        ("=MIN(A1,500)", False),
+        ('=SUMIF(C1:C2,">0",A1:A2)-A2', True),
+        ("=IF(UNCERTAIN(DIST_NORMAL(0,1))>0,A1,2*A1)+MAX(C1:C2)", True),
+        ("=NPV(0.1,A1:A2)/C1", True),
+    ],
+)
+def test_a_linear_answer_is_proved_only_if_no_formula_could_bend_it(profit, proved):
+    found = optimize(model(A1=['=CHOICE("0 to 100")'] * 2, B1=profit, C1=[5, -1]), "B1", True, trials=100)
+    assert next(iter(found.best.choices.values())) == 100
+    assert found.proved == proved
+    assert any("may bend" in note for note in found.notes) != proved
+
+
 def test_an_equation_is_met_in_a_curved_model():
     book = model(A1=['=CHOICE("0 to 1", "a")', '=CHOICE("0 to 1", "b")'], B1=["=A1^2+4*A2^2", "=A1+A2"])
     found = optimize(book, "B1", False, ["B2=1"])

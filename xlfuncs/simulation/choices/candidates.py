@@ -34,7 +34,8 @@ class Candidates:
 
     def __init__(self, program: Program, draws: int) -> None:
         self.program, self._draws = program, draws
-        self._of_draws, moved = program.split({number for number in program.parameters if number >= draws})
+        self.choice_parameters = {number for number in program.parameters if number >= draws}
+        self._of_draws, moved = program.split(self.choice_parameters)
         self._of_choices, self._of_both = moved.split((), after=self._of_draws)
         program.arrays_of_caller += len(self._of_draws.targets)
 

@@ -13,6 +13,7 @@ from xlfuncs.simulation.choices.choice import Choice, chosen
 from xlfuncs.simulation.chunks import run_all
 from xlfuncs.simulation.draws import Hypercube
 from xlfuncs.simulation.optimize.axes import space_of, values_at
+from xlfuncs.simulation.optimize.bends import possible_bend
 from xlfuncs.simulation.optimize.goals import Goal, Limit
 from xlfuncs.simulation.optimize.infeasible import no_plan
 from xlfuncs.simulation.optimize.measures import Measure, Measures
@@ -143,6 +144,10 @@ class Study:
                 cost = max(0.0, -scored(values_at(prepared.choices, relaxed)).behind.value) if binds else 0.0
             bound = _estimate(right, best_values).value
             limits.append(LimitResult(limit, winner.limits[at], bound, float(margins[at]), cost))
+        is_linear = found.solved.proved and found.solved.method == "linear programming"
+        if is_linear and (bend := possible_bend(model, spec.measures, found.problem, bool(self._inputs))):
+            notes = [*notes, f"The model was linear in every plan tried, but {bend}, so it may bend between them."]
+            found = found._replace(solved=found.solved._replace(proved=False))
         return Optimization(
             spec.goal,
             spec.maximize,
@@ -228,8 +233,6 @@ class Study:
             notes.append(f"The search stopped at {plans:,} plans, which is its limit for so many choices and limits.")
         if not found.problem.has_highs_time:
             notes.append(f"Linear programming stopped at its limit of {HIGHS_SECONDS:g} seconds.")
-        if found.solved.method == "linear programming" and found.solved.proved:
-            notes.append("The proof takes the goal, and each limit that binds, as linear, as in every plan tried.")
         if found.solved.proved and self._inputs:
             notes.append("The proof holds for the draws that were searched. A plan within simulation error may tie.")
         return notes

@@ -103,6 +103,22 @@ class Program:
                 outputs[register] |= bits
         return dict(found)
 
+    def first_on_path(
+        self, parameters: Collection[int], test: Callable[[Operation, list[bool]], bool]
+    ) -> list[Operation | None]:
+        """Return, for each output, an operation on the way to it from some parameters that passes a test, or None.
+
+        The test is also told which of the operation's arguments those parameters move.
+        """
+        found: dict[int, Operation | None] = {}  # for each register that they move
+        for operation, reads, writes, *_ in self._lines:
+            if type(operation) is Parameter and operation.number in parameters:
+                found[writes] = None
+            elif any(moved := [register in found for register in reads]):
+                earlier = next(filter(None, map(found.get, reads)), None)
+                found[writes] = earlier or (operation if test(operation, moved) else None)
+        return [found.get(register) for register in self._outputs]
+
     @property
     def seconds_a_trial(self) -> float:
         return len(self._lines) * _SECONDS_A_STEP
