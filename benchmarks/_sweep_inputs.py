@@ -65,14 +65,14 @@ class _Inputs:
         self.each_cell = not listed and formula.returns not in (ResultTable, Spill, RowForRow)
         """Whether it is grown by giving a column of cases where one value is expected."""
         self.factors = self.random.uniform(1, 2, self.rows)
-        """One for each case, which its arguments share so that they keep their order."""
-        self.own = _BY_FORMULA.get(formula.name, {})
-        self.whole = formula.name in ("DIST_INTEGERS", "DIST_BINOMIAL")
+        """A multiplier for each case. Its arguments share it, so that a minimum stays below a maximum."""
+        self.overrides = _BY_FORMULA.get(formula.name, {})
+        self.integers = formula.name in ("DIST_INTEGERS", "DIST_BINOMIAL")
 
     def grown(self, slot: Slot, example: Any) -> Any:
         kind = slot.kind
-        if slot.name in self.own:
-            return self.own[slot.name](self)
+        if slot.name in self.overrides:
+            return self.overrides[slot.name](self)
         if isinstance(kind, Whole | Integer):
             return _BY_NAME.get(slot.name, lambda _: example)(self)
         if isinstance(kind, Listed) and isinstance(example, list):
@@ -83,11 +83,11 @@ class _Inputs:
         if isinstance(kind, Numeric) and self.each_cell:
             if 0 < example < 1:
                 return _column((example * (0.9 + self.factors / 20)).round(6))
-            return _column((example * self.factors).round(0 if self.whole or kind.check is numbers.count else 3))
+            return _column((example * self.factors).round(0 if self.integers or kind.check is numbers.count else 3))
         return example
 
     def listed(self, kind: Listed, example: list[list[Any]]) -> list[list[Any]]:
-        """Draw within the example's span. What it has in order stays so, and what adds up to 1 still does."""
+        """Draw values within the example's range. They are sorted, or add up to 1, if the example's do."""
         known = np.array([cell for row in example for cell in row if not isinstance(cell, str)], float)
         values = self.random.uniform(known.min(), known.max(), (self.rows, DRIVERS if kind.block else 1))
         if kind.check is numbers.zero_or_one:
@@ -189,7 +189,6 @@ _BY_FORMULA: dict[str, _Makers] = {
     "BREAKEVEN_PROBABILITY": {"losses": lambda given: (given.factors[:2] * [[0, 50], [500, 0]]).tolist()},
     "CASH_PATHS": _CASH,
     "CASH_TABLE": _CASH,
-    "DECISION_OUTCOMES": {"node": lambda _: "Node 1", "branch": lambda _: "Branch 2"},
     "DIST_COMPOUND": {
         "count": lambda given: f"Poisson({PARTS * given.times})",
         "size": lambda given: given.beliefs(["Lognormal(90, 30)"], 1)[0],
@@ -198,7 +197,7 @@ _BY_FORMULA: dict[str, _Makers] = {
     "EXPECTED_BY": {"names": lambda given: _column([f"Customer {row // 20}" for row in range(given.rows)])},
     "INVOICE_FORECAST": _AS_OF,
     "PNL_CARRIED": {"line": lambda _: None},
-    "PNL_MONTHS": {"line": lambda _: "Line 0"},
+    **{name: {"line": lambda _: "Line 0"} for name in ("PNL_MONTHS", "PNL_SCORES")},
     "TAIL_MEAN": _CASES,
     "UNIT_BLOCK": {
         "history": lambda given: given.uniform(50, 150, MONTHS * given.times * PARTS),
