@@ -48,7 +48,7 @@ def official(training: Array, test: Array) -> Pair:
 
 
 def holdout(training: Array, test: Array) -> Pair:
-    """Hold out the training part's own tail. The test part lends only its length."""
+    """Hold out the training part's own tail. Only the test part's length is used."""
     return Pair(training[: -len(test)], training[-len(test) :])
 
 

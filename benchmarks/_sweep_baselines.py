@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"[\d.]+")
 
 class Baseline(NamedTuple):
     name: str
-    says: str
+    description: str
     job: Callable[[dict[str, Any]], object]
     """It takes the arguments by name, with ranges as arrays."""
 
@@ -47,7 +47,9 @@ CELLS = Baseline(
 _PERCENTILES = Baseline("scipy", "scipy.stats takes a gamma percentile for each text, draw or point", _percentiles)
 _BY_ARGUMENTS = {
     ("distribution",): _PERCENTILES,
-    ("parts",): _PERCENTILES._replace(name="parts", says="scipy.stats takes 1,000 gamma percentiles for each part"),
+    ("parts",): _PERCENTILES._replace(
+        name="parts", description="scipy.stats takes 1,000 gamma percentiles for each part"
+    ),
     ("x", "y"): Baseline(
         "lstsq", "NumPy solves the least squares", lambda given: np.linalg.lstsq(given["x"], given["y"])
     ),

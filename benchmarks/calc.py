@@ -1,6 +1,5 @@
 """The time and peak memory of a whole `xlfuncs calc` process, beside LibreOffice, for workbooks of several shapes."""
 
-import compileall
 import shutil
 import sys
 import tempfile
@@ -12,7 +11,6 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.formula import ArrayFormula
 
-import xlfuncs
 from benchmarks.measure import XLFUNCS, process
 
 
@@ -133,7 +131,6 @@ def beside_libreoffice(label: str, path: Path, for_peer: Path | None = None) -> 
 
 
 def run() -> None:
-    compileall.compile_dir(Path(xlfuncs.__file__).parent, quiet=1)  # as pip does on installing
     one = process(*XLFUNCS, "eval", '=CREDIBLE_INTERVAL("Gamma(2, 3)")').seconds
     floor = process(sys.executable, "-c", "import scipy.special").seconds
     print(f"eval, one interval: {one:.2f} s; importing scipy.special {floor:.2f} s ({one / floor:.2f}x the time)")

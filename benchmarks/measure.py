@@ -1,5 +1,6 @@
 """Timing that the benchmarks share."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 XLFUNCS = (sys.executable, "-m", "xlfuncs")
-PEERS = Path(__file__).parents[1] / ".venv-peers"
+ROOT = Path(__file__).parents[1]
+PEERS = ROOT / ".venv-peers"
 
 
 class Cost(NamedTuple):
@@ -27,8 +29,8 @@ def best(job: Callable[[], object], repeats: int = 5) -> float:
     return min(times)
 
 
-# A child's peak memory starts at its parent's, so a small go-between starts the command and reports on it.
-_GO_BETWEEN = """
+# A child's peak memory starts at its parent's, so a small script starts the command and reports on it.
+_MEASURING_SCRIPT = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
@@ -39,8 +41,15 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 def process(*command: object, repeats: int = 3) -> Cost:
     """Return the time and the peak memory of the quickest of several runs of a whole process."""
     unit = 2**20 if sys.platform == "darwin" else 2**10
-    runs = (subprocess.check_output([sys.executable, "-c", _GO_BETWEEN, *map(str, command)]) for _ in range(repeats))
+    runs = (
+        subprocess.check_output([sys.executable, "-c", _MEASURING_SCRIPT, *map(str, command)]) for _ in range(repeats)
+    )
     return min(Cost(float(seconds), int(peak) / unit) for seconds, peak in map(bytes.split, runs))
+
+
+def compile_package() -> None:
+    """Write the package's bytecode, as pip does on installing, so that no timed process pays for it."""
+    compileall.compile_dir(ROOT / "xlfuncs", quiet=1)
 
 
 def peer_python(*packages: str) -> Path:

@@ -5,7 +5,6 @@ them, SciPy searches a NumPy copy of the model, which must agree with IronCalc o
 for starting or for scoring its winner, and it is stopped at the first plan that is nearly as good as ours.
 """
 
-import compileall
 import json
 import statistics
 import subprocess
@@ -18,7 +17,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import differential_evolution, minimize
 
-import xlfuncs
 from benchmarks._simulation_models import Model, Rows, build, dcf
 from benchmarks._trial_by_trial import in_ironcalc
 from benchmarks.measure import XLFUNCS
@@ -111,7 +109,6 @@ def _shortfall(plan: Sequence[float], draws: Floats) -> float:
 
 
 def run() -> None:
-    compileall.compile_dir(Path(xlfuncs.__file__).parent, quiet=1)  # as pip does on installing
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         command = (*XLFUNCS, "optimize", build(folder / "model.xlsx", dcf_with_choices()), "--maximize", "Result")

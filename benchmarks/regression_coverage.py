@@ -18,16 +18,16 @@ WARM_UP = 200
 def run() -> None:
     print("Coverage in percent, textbook then ours. One driver trends, and one is independent from row to row.")
     headings = ["Trending", "Independent", "Next row", "Next 12", "12th row"]
-    print(f"{'Rows':>5}{'Rho':>6}{'Runs seen':>11}" + "".join(f"{heading:>13}" for heading in headings))
+    print(f"{'Rows':>5}{'Rho':>6}{'Detected':>11}" + "".join(f"{heading:>13}" for heading in headings))
     for rows, rho in product((24, 60, 200), (0, 0.5, 0.8, 0.95)):
         random = np.random.default_rng([rows, round(100 * rho)])
-        seen, *held = 100 * np.mean([_sample(random, rows, rho) for _ in range(SAMPLES)], axis=0)
+        detected, *held = 100 * np.mean([_sample(random, rows, rho) for _ in range(SAMPLES)], axis=0)
         pairs = np.reshape(held, (2, -1)).T
-        print(f"{rows:5}{rho:6}{seen:11.0f}" + "".join(f"{textbook:9.0f}{ours:4.0f}" for textbook, ours in pairs))
+        print(f"{rows:5}{rho:6}{detected:11.0f}" + "".join(f"{textbook:9.0f}{ours:4.0f}" for textbook, ours in pairs))
 
 
 def _sample(random: np.random.Generator, rows: int, rho: float) -> list[float]:
-    """Return whether runs were seen, and then which ranges held: the textbook's first."""
+    """Return whether autocorrelation was detected, and then which ranges held: the textbook's first."""
     length = rows + HORIZON
     x = random.normal(size=(length, 2)) + np.outer(np.arange(length), [10 / rows, 0])
     y = 50 + x @ EFFECTS + lfilter([1], [1, -rho], random.normal(size=WARM_UP + length))[WARM_UP:]

@@ -1,6 +1,5 @@
 """Trials a second of a whole `xlfuncs simulate` process, beside engines that recalculate for each trial."""
 
-import compileall
 import shutil
 import subprocess
 import sys
@@ -13,7 +12,6 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-import xlfuncs
 from benchmarks._simulation_models import MODELS, Model, build, cohort_size, cohorts, cost_items
 from benchmarks._trial_by_trial import Trials, in_ironcalc, in_libreoffice
 from benchmarks.measure import XLFUNCS, process
@@ -99,7 +97,6 @@ def with_workers(*command: object) -> tuple[float, float]:
 
 
 def run() -> None:
-    compileall.compile_dir(Path(xlfuncs.__file__).parent, quiet=1)  # as pip does on installing
     with tempfile.TemporaryDirectory() as folder:
         for label, model in MODELS.items():
             compare(label, model(), Path(folder))

@@ -50,7 +50,7 @@ def run() -> None:
     seconds = time.perf_counter() - start
     print(f"{len(CATALOGUE)} formulas, and {len(results)} pairs of a call and an interface, in {seconds:.0f} s.")
     print(f"The usual size is {USUAL}.\nEach baseline reads and writes the cells, and then:")
-    print(*(f"- {baseline.name}: {baseline.says}." for baseline in BASELINES), sep="\n")
+    print(*(f"- {baseline.name}: {baseline.description}." for baseline in BASELINES), sep="\n")
     print("Through calc, a baseline also parses the XML of the calculated file and zips it again.")
     noticed = [result for result in results if result.large >= _NOTICED_SECONDS]
     among = f"among those of {_NOTICED_SECONDS * 1e3:.0f} ms or more"
