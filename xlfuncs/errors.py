@@ -3,6 +3,11 @@
 NO_MEMORY = "There is too little memory for this. Close other programs, or use less data or fewer trials."
 
 
+def bug_message(bug: BaseException, evidence: object = "this formula's arguments") -> str:
+    """Return what an add-in tells the user about a bug, and what to send with the report."""
+    return f"xlfuncs has a bug here ({type(bug).__name__}). Please report it, with {evidence}."
+
+
 class FormulaError(ValueError):
     """A formula's refusal, and also the value of a cell that shows an error.
 

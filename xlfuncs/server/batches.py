@@ -6,12 +6,13 @@ from msgspec import Raw
 
 from xlfuncs.server.messages import MOST_REPLY_BYTES, SMALL_RESULT_BYTES, TOO_LARGE
 
+# The most that one turn sends to a worker. What it does not reach in the turn must be sent again.
 _TURN_CALLS = 500
 _TURN_BYTES = 250_000
 
 
 class Batch:
-    """Calls are known by their index, since workers answer them in any order."""
+    """The calls and results of one request. A call is known by its index, since workers answer in any order."""
 
     def __init__(self, calls: list[Raw]) -> None:
         self.waiting = list(range(len(calls)))
@@ -21,7 +22,7 @@ class Batch:
         self._calls = calls
         self._results = [b""] * len(calls)
         self._unanswered = len(calls)
-        self._room = MOST_REPLY_BYTES
+        self._bytes_left = MOST_REPLY_BYTES
 
     def take(self) -> tuple[list[int], list[bytes]]:
         """Return the next calls for one worker, and their indexes."""
@@ -38,14 +39,14 @@ class Batch:
     def put_back(self, indexes: list[int]) -> None:
         self.waiting[:0] = indexes
 
-    def settle(self, indexes: list[int], results: list[bytes]) -> None:
-        """Keep the results of the first of these calls, and let the rest wait again."""
+    def record(self, indexes: list[int], results: list[bytes]) -> None:
+        """Store the results of the first of these calls, and requeue the rest."""
         for index, result in zip(indexes, results, strict=False):
             if len(result) > SMALL_RESULT_BYTES:
-                if len(result) > self._room:
+                if len(result) > self._bytes_left:
                     result = TOO_LARGE
                 else:
-                    self._room -= len(result)
+                    self._bytes_left -= len(result)
             self._results[index] = result
         self._unanswered -= min(len(indexes), len(results))
         self.put_back(indexes[len(results) :])

@@ -1,13 +1,14 @@
-"""Reporting a bug without the cells that met it."""
+"""Reporting a bug without logging any of the user's cells."""
 
 import logging
 import traceback
+
+from xlfuncs.errors import bug_message
 
 logger = logging.getLogger("xlfuncs.server")
 
 
 def report(bug: BaseException) -> str:
-    """Log a bug's type and lines of code, and return words for the user. Its own message may quote a cell."""
-    kind = type(bug).__name__
-    logger.error("xlfuncs has a bug: %s\n%s", kind, "".join(traceback.format_tb(bug.__traceback__)))
-    return f"xlfuncs has a bug here ({kind}). Please report it, with this formula's arguments."
+    """Log a bug's type and lines of code, and return a message for the user. Its own may quote a cell."""
+    logger.error("xlfuncs has a bug: %s\n%s", type(bug).__name__, "".join(traceback.format_tb(bug.__traceback__)))
+    return bug_message(bug)

@@ -21,7 +21,7 @@ def json_response(body: bytes, status: int = 200, headers: dict[str, str] | None
 
 
 class Guard:
-    """Middleware that refuses strangers, and lets no exception reach a log that would print its message."""
+    """Middleware that checks each request. It catches every exception, whose message could put a cell in the log."""
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
@@ -59,5 +59,5 @@ class Guard:
 
 
 def _digest(token: str) -> bytes:
-    """Digests are equally long, so comparing them does not even give away the token's length."""
+    """Return a token's hash. Hashes are equally long, so comparing them does not reveal the token's length."""
     return hashlib.sha256(token.encode()).digest()

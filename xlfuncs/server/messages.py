@@ -62,8 +62,8 @@ def split(body: bytes | bytearray) -> list[Raw]:
         try:
             calls = _calls(body)
         except msgspec.DecodeError:
-            # JavaScript sends half an emoji, as LEFT can leave, in an escape that would spoil the whole batch.
-            # A byte that is not UTF-8 spoils only its own call.
+            # A lone surrogate, as LEFT leaves when it cuts an emoji, makes the whole body invalid. Replace it with a
+            # byte that is not UTF-8, which fails only its own call.
             calls = _calls(_ESCAPE.sub(lambda match: b"\xff" if match["half"] else match[0], body))
     except msgspec.ValidationError as error:
         raise Refused(400, f"The request has the wrong shape: {str(error)[:200]}. {shape}") from None
@@ -77,7 +77,7 @@ def split(body: bytes | bytearray) -> list[Raw]:
 
 
 def _calls(body: bytes | bytearray) -> list[Raw] | None:
-    """A list of millions of tiny calls would take seconds to build, so look first for the one call too many."""
+    """Return the calls, or None if a large body has too many: a list of millions would take seconds to build."""
     if len(body) > 1_000_000 and getattr(_first_calls().decode(body).calls, f"call{MOST_CALLS}"):
         return None
     return _read_request(body).calls
@@ -85,6 +85,7 @@ def _calls(body: bytes | bytearray) -> list[Raw] | None:
 
 @cache
 def _first_calls() -> "msgspec.json.Decoder[Any]":
+    """Return a decoder that keeps the first MOST_CALLS + 1 calls, as fields, and skips the rest."""
     fields = [(f"call{index}", Raw, Raw()) for index in range(MOST_CALLS + 1)]
     return msgspec.json.Decoder(_Request[msgspec.defstruct("Calls", fields, array_like=True)])  # type: ignore[misc]
 

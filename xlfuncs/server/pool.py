@@ -1,6 +1,7 @@
-"""Sharing the workers so that a slow call holds up no quick one.
+"""Schedules batches on the worker processes, so that a slow call holds up no quick one.
 
-Batches take short turns. Those that prove slow may fill `count` workers, and two more are kept for the rest.
+A turn is one time slice of one batch on one worker. Slow batches may fill `count` workers, and two spare workers are
+kept for the others.
 """
 
 import asyncio
@@ -34,7 +35,7 @@ class _Turn:
     worker: Worker
     began: float
     killed: bool = False
-    verdict: bytes | None = _CRASHED
+    failure: bytes | None = _CRASHED
     """The result of the call that is running if its process ends, or None to run it again."""
 
 
@@ -77,7 +78,7 @@ class Pool:
         batch = Batch(calls)
         self._batches.append(batch)
         try:
-            self._share_out()
+            self._dispatch()
             while calls and not self._closed and not batch.done.is_set():
                 with suppress(TimeoutError):
                     async with asyncio.timeout(0.5):
@@ -98,14 +99,15 @@ class Pool:
             self._discard(worker)
             return False
         self._idle.append(worker)
-        self._share_out()
+        self._dispatch()
         return True
 
     def _discard(self, worker: Worker) -> None:
         self._workers.discard(worker)
         worker.close()
 
-    def _share_out(self) -> None:
+    def _dispatch(self) -> None:
+        """Start a turn on each idle worker, while any batch may run."""
         while self._idle and not self._closed and (batch := self._next_batch()):
             self._batches.remove(batch)
             self._batches.append(batch)
@@ -114,12 +116,12 @@ class Pool:
             turn = _Turn(batch, indexes, self._idle.pop(), asyncio.get_running_loop().time())
             self._turns.append(turn)
             results = asyncio.wrap_future(self._threads.submit(turn.worker.answer, calls))
-            task = asyncio.create_task(self._see_through(turn, results))
+            task = asyncio.create_task(self._supervise(turn, results))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
     def _next_batch(self) -> Batch | None:
-        """Take the oldest and the newest by turns: none starves, and none waits behind a whole queue of slow ones."""
+        """Return the oldest and the newest batch alternately, so that none starves or waits for a whole queue."""
         order = reversed(self._batches) if self._newest_first else self._batches
         batch = next(filter(self._may_run, order), None)
         self._newest_first ^= batch is not None
@@ -132,41 +134,42 @@ class Pool:
             return True
         return sum(turn.batch.slow or turn.batch is batch for turn in self._turns) < self._count
 
-    async def _see_through(self, turn: _Turn, answered: "asyncio.Future[list[bytes] | None]") -> None:
+    async def _supervise(self, turn: _Turn, answered: "asyncio.Future[list[bytes] | None]") -> None:
+        """Wait for a turn to end and record its results. Then free its worker, or replace one that has died."""
         while not answered.done():
             await asyncio.wait([answered], timeout=SLOW_SECONDS)
             if not answered.done() and not turn.killed:
-                self._check_on(turn)
+                self._handle_overrun(turn)
         self._turns.remove(turn)
         if self._closed:
             return
         results, position = answered.result(), turn.worker.position
-        if results is None and turn.verdict and 0 <= position < len(turn.indexes):
-            turn.batch.settle([turn.indexes.pop(position)], [turn.verdict])
-        turn.batch.settle(turn.indexes, results or [])
+        if results is None and turn.failure and 0 <= position < len(turn.indexes):
+            turn.batch.record([turn.indexes.pop(position)], [turn.failure])
+        turn.batch.record(turn.indexes, results or [])
         if results is None or turn.killed:
             self._discard(turn.worker)
-            self._share_out()
+            self._dispatch()
             while not self._closed and not await self._add_worker() and not self._closed:
                 logger.error("A worker process could not start. Trying again.")
                 await asyncio.sleep(1)
         else:
             self._idle.append(turn.worker)
-            self._share_out()
+            self._dispatch()
 
-    def _check_on(self, turn: _Turn) -> None:
-        """Deal with a turn that has overrun, which means that one call is slow."""
+    def _handle_overrun(self, turn: _Turn) -> None:
+        """Mark an overrunning turn's batch as slow, requeue its unstarted calls, and kill a worker past its limit."""
         seconds = asyncio.get_running_loop().time() - turn.began
         turn.batch.slow = True
-        if behind := turn.worker.position + 1:
-            turn.batch.put_back(turn.indexes[behind:])
-            del turn.indexes[behind:]
+        if started := turn.worker.position + 1:
+            turn.batch.put_back(turn.indexes[started:])
+            del turn.indexes[started:]
         older = self._turns[: self._turns.index(turn)]
         on_spare = sum(other.batch.slow and not other.killed for other in older) >= self._count
         if seconds > self._seconds + TURN_SECONDS:
-            turn.killed, turn.verdict = True, self._too_slow
+            turn.killed, turn.failure = True, self._too_slow
         elif seconds > SPARE_SECONDS and (on_spare or turn.batch not in self._batches):
-            turn.killed, turn.verdict = True, None
+            turn.killed, turn.failure = True, None
         if turn.killed:
             turn.worker.kill()
-        self._share_out()
+        self._dispatch()

@@ -60,13 +60,13 @@ class _Server(uvicorn.Server):
         self._pool.close()
 
     def _hang_up(self) -> None:
-        """An idle client may never acknowledge the end of its HTTPS connection."""
+        """Abort every connection, since an idle client may never acknowledge the end of its HTTPS connection."""
         for connection in list(self.server_state.connections):
             connection.transport.abort()
 
 
 def _listen(settings: Settings, stack: ExitStack) -> list[socket.socket]:
-    """Take both of localhost's addresses, or another program could answer in our place on the second."""
+    """Open the listening sockets. localhost takes both its addresses, or another program could answer on one."""
     hosts = ["127.0.0.1", "::1"] if settings.host.lower() == "localhost" else [settings.host]
     sockets: list[socket.socket] = []
     port = settings.port

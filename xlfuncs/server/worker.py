@@ -27,7 +27,7 @@ class Worker:
         self._position = _CONTEXT.RawValue("i", -1)
         self._pipe, theirs = _CONTEXT.Pipe()
         self._process = _CONTEXT.Process(target=_work, args=(theirs, self._position), daemon=True)
-        with theirs, _interrupts_held():
+        with theirs, _interrupts_blocked():
             self._process.start()
 
     @property
@@ -58,8 +58,8 @@ class Worker:
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A new process inherits this, so Ctrl+C cannot break into it while it loads. Windows has no such mask."""
+def _interrupts_blocked() -> Iterator[None]:
+    """Block SIGINT. A new process inherits the mask, so Ctrl+C cannot interrupt its imports. Windows has no mask."""
     if sys.platform == "win32":
         yield
         return

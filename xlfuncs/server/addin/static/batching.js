@@ -6,7 +6,7 @@ const TOO_SLOW =
   `This calculation was stopped after ${MAC_SECONDS} s, as Excel on a Mac waits no longer. ` +
   "Use smaller ranges, or calculate the file with: xlfuncs calc";
 
-/** Turn a handler of many items, which gives a promise for each, into a function of one that waits for company. */
+/** Turn a handler of many items, which gives a promise for each, into a function of one item that batches its calls. */
 export function batched(handle) {
   let waiting = [];
   let counted = 0;

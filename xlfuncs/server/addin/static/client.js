@@ -47,9 +47,9 @@ async function check(candidate) {
 export async function signIn(typed) {
   const failure = (sentence) => ({ accepted: false, sentence });
   if (!/^[ -~]*$/.test(typed)) return failure("A token has only plain letters, digits and signs. Copy it again.");
-  const verdict = await check(typed || currentToken());
-  if (verdict === "unreachable") return failure(`The token was not checked or saved. ${UNREACHABLE}`);
-  if (verdict === "refused") return failure(typed ? "The server does not accept this token." : NEEDS_TOKEN);
+  const status = await check(typed || currentToken());
+  if (status === "unreachable") return failure(`The token was not checked or saved. ${UNREACHABLE}`);
+  if (status === "refused") return failure(typed ? "The server does not accept this token." : NEEDS_TOKEN);
   if (!typed) return { accepted: true, sentence: "Connected." };
   token = typed;
   connection.dispatchEvent(new Event("recovered"));
@@ -73,11 +73,11 @@ let watching = false;
 async function watch() {
   if (watching) return;
   watching = true;
-  let verdict;
+  let status;
   do await new Promise((resolve) => setTimeout(resolve, WATCH_MS));
-  while ((verdict = await check(currentToken())) === "unreachable");
+  while ((status = await check(currentToken())) === "unreachable");
   watching = false;
-  if (verdict === "refused") trouble(NEEDS_TOKEN);
+  if (status === "refused") trouble(NEEDS_TOKEN);
   else connection.dispatchEvent(new Event("recovered"));
 }
 

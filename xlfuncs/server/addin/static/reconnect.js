@@ -1,5 +1,5 @@
 // Enters again the calls of our formulas that were stored for another host, so that they reach this add-in.
-import { callsOurs, namesAddIn, respelt } from "./syntax.js";
+import { callsOurs, namesAddIn, withPlainNames } from "./syntax.js";
 
 const TEXT_FORMAT = "@";
 const ASK =
@@ -8,7 +8,7 @@ const ASK =
 
 function isStale({ formula, value }) {
   // _xldudf_ is how Excel stores a call to this add-in, and it may show so until the functions are registered.
-  const foreign = respelt(formula) !== formula && !/_xldudf_/i.test(formula);
+  const foreign = withPlainNames(formula) !== formula && !/_xldudf_/i.test(formula);
   // A plain name that Excel could not find binds only when it is entered again.
   return foreign || value === "#NAME?";
 }
@@ -77,7 +77,7 @@ export function reconnect(agreed = false) {
       const stale = calls.filter((call) => unbound || isStale(call));
       const ours = stale.filter(({ formula }) => plainIsOurs || namesAddIn(formula));
       if (ours.length < stale.length) refused.add(ASK);
-      for (const { formula, enter } of ours) enter(respelt(formula));
+      for (const { formula, enter } of ours) enter(withPlainNames(formula));
       await context.sync();
       count += ours.length;
     }

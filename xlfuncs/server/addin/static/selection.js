@@ -17,7 +17,7 @@ export const isDistribution = (text) => CALL.test(text) && /^[-−+\d\s.,:%()]*$
 
 const byId = (id) => document.getElementById(id);
 
-let latestLook = 0;
+let latestRead = 0;
 let drawn; // The text and the level of the chart on show, so that a recalculation elsewhere costs no call.
 
 /** Take down the last cell's figures, so that they never stand under another cell or level. */
@@ -42,11 +42,11 @@ function draw(level, curve, [[low, high]], mean) {
 
 /** Read the selected cell again, and draw it. */
 export async function follow() {
-  const look = ++latestLook;
+  const thisRead = ++latestRead;
   const level = Number(byId("level").value);
   if (drawn && drawn.level !== level) clear("", true);
   const cell = await selectedCell().catch(() => undefined); // A chart or a shape is selected.
-  if (look !== latestLook) return;
+  if (thisRead !== latestRead) return;
 
   const { address, value } = cell ?? { address: "No cell is selected", value: "" };
   byId("cell").textContent = value === "" ? address : `${address}: ${value}`;
@@ -56,7 +56,7 @@ export async function follow() {
   clear("", true);
   const asked = { DIST_CURVE: [value, POINTS], CREDIBLE_INTERVAL: [value, level], EXPECTED_VALUE: [value] };
   const [curve, interval, mean] = await Promise.all(Object.entries(asked).map(([name, args]) => call(name, args)));
-  if (look !== latestLook) return;
+  if (thisRead !== latestRead) return;
   const failed = [curve, interval].find((result) => result.error);
   if (failed) return clear(failed.message);
   draw(level, curve.value, interval.value, mean);

@@ -28,5 +28,5 @@ export const callsOurs = (formula) => (formula.match(TOKEN) ?? []).some(called);
 export const namesAddIn = (formula) =>
   (formula.match(TOKEN) ?? []).some((token) => called(token) && /xlfuncs|_xldudf_/i.test(token));
 
-/** Return the formula with each of our calls spelt as it is typed here. */
-export const respelt = (formula) => formula.replace(TOKEN, (token) => (called(token) ? `${called(token)}(` : token));
+/** Return the formula with each of our calls under its plain name, with no path or prefix. */
+export const withPlainNames = (formula) => formula.replace(TOKEN, (token) => (called(token) ? `${called(token)}(` : token));
