@@ -30,7 +30,7 @@ def install(options: list[str]) -> None:
     root = Path(os.environ["LOCALAPPDATA"], "Programs", "xlfuncs")
     earlier = pythons(root)
     # The Office.js server may be running, since `xlfuncs install` replaces it.
-    refuse_if_in_use([*root.glob("bin/*.exe"), *root.glob("python-*/xlwings*.dll")])
+    refuse_if_in_use(entry_points(root))
     python = root / f"python-{max(map(number, earlier), default=0) + 1}"
     print(f"Installing xlfuncs in {root}. This can take a few minutes.", flush=True)
     try:
@@ -57,7 +57,7 @@ def install(options: list[str]) -> None:
 def uninstall() -> None:
     """Remove all but the Python that runs this, which Uninstall.cmd then deletes. Files of the user's stay."""
     root = HERE.parent
-    refuse_if_in_use([*root.glob("bin/*.exe"), *root.glob("python-*/xlwings*.dll")])
+    refuse_if_in_use(entry_points(root))
     if subprocess.run([HERE / "python.exe", "-m", "xlfuncs", "uninstall"], check=False).returncode:
         raise SystemExit(f"xlfuncs was not removed. Do as the message above says, {AGAIN}")
     refuse_if_in_use(library for folder in pythons(root) for library in libraries(folder))
@@ -158,6 +158,11 @@ def set_on_path(folder: Path, present: bool) -> None:
     ctypes.windll.user32.SendMessageTimeoutW(
         HWND_BROADCAST, WM_SETTINGCHANGE, 0, "Environment", SMTO_ABORTIFHUNG, MILLISECONDS_FOR_EACH_WINDOW, None
     )
+
+
+def entry_points(root: Path) -> list[Path]:
+    """Return the xlfuncs command, and the DLLs that Excel loads."""
+    return [*root.glob("bin/*.exe"), *root.glob("python-*/xlwings*.dll")]
 
 
 def libraries(python: Path) -> Iterable[Path]:

@@ -8,16 +8,15 @@ from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 from uuid import uuid4
 
-from xlfuncs.errors import NO_MEMORY, InputError
+from xlfuncs.errors import NO_MEMORY, InputError, bug_message
+from xlfuncs.excel.call_names import for_addin
 from xlfuncs.excel.freezing import freeze
 from xlfuncs.excel.manual import page
 from xlfuncs.excel.optimizing import optimize
-from xlfuncs.excel.process import log_file
+from xlfuncs.excel.process import help_file, log_file, scratch_folder
 from xlfuncs.excel.simulating import simulate
-from xlfuncs.excel.spelling import for_addin
 from xlfuncs.excel.udfs import as_udf
 from xlfuncs.reports.library import find_template
-from xlfuncs.runtime import home
 from xlfuncs.runtime.files import write_whole
 
 logger = logging.getLogger(__name__)
@@ -37,7 +36,7 @@ def _action(function: Callable[..., object]) -> Callable[..., object]:
             reply = [NO_MEMORY, ""]
         except Exception as bug:
             logger.exception("%s failed", function.__name__)
-            reply = [f"xlfuncs has a bug here ({type(bug).__name__}). Please report it, with {log_file()}.", ""]
+            reply = [bug_message(bug, log_file()), ""]
         return [[reply]]
 
     action.__name__ = function.__name__
@@ -61,8 +60,8 @@ def suggested_name(job: str, full_name: str, extension: str) -> str:
 @_action
 def scratch_file(extension: str) -> Path:
     """Return where Excel is to save the copy that a job reads."""
-    _scratch_folder().mkdir(parents=True, exist_ok=True)
-    return _scratch_folder() / f"{uuid4().hex}{extension}"
+    scratch_folder().mkdir(parents=True, exist_ok=True)
+    return scratch_folder() / f"{uuid4().hex}{extension}"
 
 
 @_action
@@ -97,7 +96,7 @@ def _result_file(scratch: str, target: str) -> str:
 
 
 def _result_folder(scratch: str) -> Path:
-    return _scratch_folder() / f"{Path(scratch).stem}-result"
+    return scratch_folder() / f"{Path(scratch).stem}-result"
 
 
 def _is_on_web(path: str) -> bool:
@@ -105,12 +104,8 @@ def _is_on_web(path: str) -> bool:
 
 
 def _in_scratch_folder(scratch: str) -> Path:
-    """Keep only the file's name, so that nothing else can be deleted."""
-    return _scratch_folder() / Path(scratch).name
-
-
-def _scratch_folder() -> Path:
-    return home.folder() / "copies"
+    """Return the file of this name in the scratch folder, so that nothing outside it can be deleted."""
+    return scratch_folder() / Path(scratch).name
 
 
 @_action
@@ -120,7 +115,7 @@ def template(name: str) -> Path:
 
 @_action
 def help_page() -> Path:
-    path = home.folder() / "help.html"
+    path = help_file()
     write_whole(path, page().encode())
     return path
 

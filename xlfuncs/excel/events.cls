@@ -43,7 +43,7 @@ Private Sub Reconnect(ByVal book As Object)
     On Error GoTo failed
     If book.IsAddin Then Exit Sub
     links.Reconnect book, False
-    If links.Stuck > 0 Then XlfuncsSay links.Report()
+    If links.Failures > 0 Then XlfuncsSay links.Report()
     Exit Sub
 failed:
     XlfuncsSay "xlfuncs could not reconnect its formulas. " & Err.Description

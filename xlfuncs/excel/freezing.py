@@ -1,13 +1,12 @@
-"""A copy to send: values in place of our formulas, and no link to the add-in, which would ask its reader questions."""
+"""A copy to send: values in place of our formulas, and no link to the add-in, which would make Excel show a warning."""
 
 from pathlib import Path
 
+from xlfuncs.excel.simulating import LINES_SHOWN
 from xlfuncs.runtime.files import copy_path, read_whole, write_whole
 from xlfuncs.workbook.book import Book
 from xlfuncs.workbook.xlsx.links import has_add_in_link
 from xlfuncs.workbook.xlsx.package import Package
-
-PROBLEMS_SHOWN = 3  # a message box holds about 1,000 characters
 
 
 def freeze(copy: Path, target: Path, name: str) -> str:
@@ -21,6 +20,6 @@ def freeze(copy: Path, target: Path, name: str) -> str:
         lines.append("It still has a link to the add-in. Break that under Data > Workbook Links.")
     if problems:
         lines.append(f"Before you send it, look at its problems ({len(problems):,}):")
-        lines += map(str, problems[:PROBLEMS_SHOWN])
+        lines += map(str, problems[:LINES_SHOWN])
     write_whole(target, frozen)
     return "\n\n".join(lines)

@@ -1,6 +1,6 @@
 Attribute VB_Name = "XlfuncsLinks"
 ' Reconnects the calls in one workbook that were stored for another host or another machine's path.
-' This finds the suspects, so that other workbooks never start Python. spelling.py respells them.
+' VBA finds the candidates, so that other workbooks never start Python. call_names.py rewrites them.
 Option Explicit
 
 Private Const ADD_IN_FILE As String = "xlfuncs.xlam"
@@ -8,12 +8,12 @@ Private Const EXCEL_LINKS As Long = 1
 Private Const MANUAL_CALCULATION As Long = -4135
 Private Const NAME_ERROR As Long = 2029
 
-Public Mended As Long
-Public Stuck As Long
+Public Reconnected As Long
+Public Failures As Long
 
 Private buttons As New XlfuncsButtons
-Private firstStuck As String
-Private mayHideOurs As Boolean  ' A macro or a LAMBDA of the workbook's own would take a plain name.
+Private firstFailure As String
+Private mayShadowOurs As Boolean  ' A macro or a LAMBDA of the workbook's own would take a plain name.
 
 ' Plain names that show no error yet are entered again if the user asked, or if they may be unbound.
 Public Sub Reconnect(ByVal book As Object, ByVal asked As Boolean)
@@ -21,18 +21,18 @@ Public Sub Reconnect(ByVal book As Object, ByVal asked As Boolean)
     Dim found As Object, place As Variant, calculation As Long, hadEvents As Boolean, everyCall As Boolean
     everyCall = asked Or MayBeUnbound(book)
     Relink book
-    mayHideOurs = book.HasVBProject
+    mayShadowOurs = book.HasVBProject
     For Each found In book.Names
-        If XlfuncsMentioned(found.Name & "(") Then mayHideOurs = True
-        If IsSuspect(found.RefersTo, everyCall) Then namesFound.Add found
+        If XlfuncsMentioned(found.Name & "(") Then mayShadowOurs = True
+        If IsCandidate(found.RefersTo, everyCall) Then namesFound.Add found
     Next
     For Each found In book.Worksheets
         FindCells found.UsedRange, everyCall, cellsFound, unread
     Next
-    ' Hidden formulas are worth a word only in a workbook that has something to do with xlfuncs.
+    ' Hidden formulas are reported only in a workbook that has something to do with xlfuncs.
     If asked Or namesFound.Count + cellsFound.Count > 0 Then
         For Each place In unread
-            NoteStuck place
+            NoteFailure place
         Next
     End If
     If namesFound.Count + cellsFound.Count = 0 Then Exit Sub
@@ -43,19 +43,19 @@ Public Sub Reconnect(ByVal book As Object, ByVal asked As Boolean)
     Application.Calculation = MANUAL_CALCULATION
     Application.EnableEvents = False
     For Each found In namesFound
-        MendName found, everyCall
+        ReconnectName found, everyCall
     Next
     For Each found In cellsFound
-        MendCell found, everyCall
+        ReconnectCell found, everyCall
     Next
     Application.EnableEvents = hadEvents
     Application.Calculation = calculation
 End Sub
 
 Public Function Report() As String
-    Report = "Formulas reconnected to xlfuncs: " & Mended & "."
-    If Stuck = 0 Then Exit Function
-    Report = Report & " Not reconnected: " & Stuck & ", first " & firstStuck & _
+    Report = "Formulas reconnected to xlfuncs: " & Reconnected & "."
+    If Failures = 0 Then Exit Function
+    Report = Report & " Not reconnected: " & Failures & ", first " & firstFailure & _
         ". Unprotect the sheet and choose xlfuncs > Reconnect, or type the formula again."
 End Function
 
@@ -74,7 +74,7 @@ Private Function MayBeUnbound(ByVal book As Object) As Boolean
     MayBeUnbound = True
 End Function
 
-' Moving the link also mends rules and charts. Where Excel refuses, the cells and names are still found by their text.
+' Moving the link also repairs rules and charts. Where Excel refuses, the cells and names are still found by their text.
 Private Sub Relink(ByVal book As Object)
     Dim sources As Variant, source As Variant
     On Error GoTo refused
@@ -112,12 +112,12 @@ Private Function SearchColumn(ByVal used As Object, ByVal c As Long, ByVal every
     Set column = used.Columns(c)
     If IsNull(column.HasFormula) Or column.HasFormula Then
         If column.Rows.Count = 1 Then
-            If IsSuspect(column.Formula, everyCall Or IsUnbound(column.Value2)) Then found.Add used.Cells(1, c)
+            If IsCandidate(column.Formula, everyCall Or IsUnbound(column.Value2)) Then found.Add used.Cells(1, c)
         Else
             formulas = column.Formula
             values = column.Value2
             For r = 1 To UBound(formulas, 1)
-                If IsSuspect(formulas(r, 1), everyCall Or IsUnbound(values(r, 1))) Then found.Add used.Cells(r, c)
+                If IsCandidate(formulas(r, 1), everyCall Or IsUnbound(values(r, 1))) Then found.Add used.Cells(r, c)
             Next
         End If
     End If
@@ -125,10 +125,10 @@ Private Function SearchColumn(ByVal used As Object, ByVal c As Long, ByVal every
 refused:
 End Function
 
-Private Function IsSuspect(ByVal formula As String, ByVal evenIfPlain As Boolean) As Boolean
+Private Function IsCandidate(ByVal formula As String, ByVal evenIfPlain As Boolean) As Boolean
     If Left(formula, 1) <> "=" Then Exit Function
     If evenIfPlain Or InStr(LCase(formula), "_xl") > 0 Or InStr(LCase(formula), "xlfuncs") > 0 Then
-        IsSuspect = XlfuncsMentioned(formula)
+        IsCandidate = XlfuncsMentioned(formula)
     End If
 End Function
 
@@ -136,20 +136,20 @@ Private Function IsUnbound(ByVal value As Variant) As Boolean
     If IsError(value) Then IsUnbound = (CLng(value) = NAME_ERROR)
 End Function
 
-Private Sub MendName(ByVal definedName As Object, ByVal evenIfPlain As Boolean)
+Private Sub ReconnectName(ByVal definedName As Object, ByVal evenIfPlain As Boolean)
     Dim formula As String
     On Error GoTo refused
-    formula = Respelled(definedName.RefersTo, evenIfPlain)
+    formula = WithCallsRenamed(definedName.RefersTo, evenIfPlain)
     If formula = "" Then Exit Sub
     definedName.RefersTo = formula
-    Mended = Mended + 1
+    Reconnected = Reconnected + 1
     Exit Sub
 refused:
-    NoteStuck definedName.Name
+    NoteFailure definedName.Name
 End Sub
 
 ' Formula2 keeps a spill a spill, where Formula would cut it to one cell.
-Private Sub MendCell(ByVal cell As Object, ByVal everyCall As Boolean)
+Private Sub ReconnectCell(ByVal cell As Object, ByVal everyCall As Boolean)
     Dim formula As String, fixedArray As Boolean
     On Error GoTo refused
     If Not cell.HasFormula Then Exit Sub  ' A text may start with = too.
@@ -157,7 +157,7 @@ Private Sub MendCell(ByVal cell As Object, ByVal everyCall As Boolean)
     If fixedArray Then
         If cell.Address <> cell.CurrentArray.Cells(1, 1).Address Then Exit Sub
     End If
-    formula = Respelled(cell.Formula2, everyCall Or IsUnbound(cell.Value2))
+    formula = WithCallsRenamed(cell.Formula2, everyCall Or IsUnbound(cell.Value2))
     If formula = "" Then Exit Sub
     If fixedArray Then
         cell.CurrentArray.FormulaArray = formula
@@ -166,10 +166,10 @@ Private Sub MendCell(ByVal cell As Object, ByVal everyCall As Boolean)
     Else
         cell.Formula2 = formula
     End If
-    Mended = Mended + 1
+    Reconnected = Reconnected + 1
     Exit Sub
 refused:
-    NoteStuck cell.Worksheet.Name & "!" & cell.Address(False, False)
+    NoteFailure cell.Worksheet.Name & "!" & cell.Address(False, False)
 End Sub
 
 ' A cell that is formatted as text would store the formula as text.
@@ -184,11 +184,11 @@ Private Sub EnterInTextCell(ByVal cell As Object, ByVal formula As String)
     If failure <> 0 Then Err.Raise failure
 End Sub
 
-Private Function Respelled(ByVal formula As String, ByVal evenIfPlain As Boolean) As String
-    Respelled = buttons.Ask("reconnected", Array(formula, ThisWorkbook.Name, evenIfPlain, mayHideOurs))
+Private Function WithCallsRenamed(ByVal formula As String, ByVal evenIfPlain As Boolean) As String
+    WithCallsRenamed = buttons.Ask("reconnected", Array(formula, ThisWorkbook.Name, evenIfPlain, mayShadowOurs))
 End Function
 
-Private Sub NoteStuck(ByVal place As String)
-    If Stuck = 0 Then firstStuck = place
-    Stuck = Stuck + 1
+Private Sub NoteFailure(ByVal place As String)
+    If Failures = 0 Then firstFailure = place
+    Failures = Failures + 1
 End Sub

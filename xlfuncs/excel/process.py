@@ -15,6 +15,20 @@ def log_file() -> Path:
     return home.folder() / "excel.log"
 
 
+def help_file() -> Path:
+    return home.folder() / "help.html"
+
+
+def scratch_folder() -> Path:
+    """Return where Excel saves the copy of a workbook that a button works on."""
+    return home.folder() / "copies"
+
+
+def temporary_folder() -> Path:
+    """Return the folder that stands in for an unusable TEMP."""
+    return home.folder() / "temp"
+
+
 def main(class_id: str, encoded_folder: str) -> None:
     os.environ["XLFUNCS_HOME"] = urlsafe_b64decode(encoded_folder).decode()
     log = log_file()
@@ -41,7 +55,7 @@ def _repair_temporary_folder() -> None:
     """
     for variable in ("TEMP", "TMP"):
         if not (variable in os.environ and Path(os.environ[variable]).is_dir()):
-            ours = home.folder() / "temp"
+            ours = temporary_folder()
             ours.mkdir(exist_ok=True)
             os.environ[variable] = str(ours)
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from xlfuncs.errors import NO_MEMORY, FormulaError
+from xlfuncs.errors import NO_MEMORY, FormulaError, bug_message
 from xlfuncs.formulas import CATALOGUE
 
 logger = logging.getLogger(__name__)
@@ -62,8 +62,7 @@ def answer(name: str, arguments: Sequence[object]) -> Reply:
         return _reply(name, [[FormulaError(NO_MEMORY)]])
     except Exception as bug:
         logger.exception("%s failed", name)
-        message = f"xlfuncs has a bug here ({type(bug).__name__}). Please report it, with this formula's arguments."
-        return _reply(name, [[FormulaError(message)]])
+        return _reply(name, [[FormulaError(bug_message(bug))]])
 
 
 def _argument(value: Any) -> Any:
@@ -83,7 +82,7 @@ def _cell(value: object) -> object:
 
 
 def _reply(name: str, rows: list[list[Any]]) -> Reply:
-    """Change the rows in place: a copy of a long column would cost more than most formulas do."""
+    """Return the reply for these rows. They are changed in place: a copy would cost more than most formulas do."""
     types = set(map(type, chain.from_iterable(rows)))
     if types == {float}:
         return Reply(False, rows, [])

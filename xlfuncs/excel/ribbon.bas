@@ -12,7 +12,7 @@ Public Sub XlfuncsOpenTemplate(control As IRibbonControl)
     Dim links As New XlfuncsLinks
     On Error GoTo failed
     links.Reconnect Workbooks.Add(Ask("template", Array(control.Tag))), True  ' Add opens an unsaved copy.
-    If links.Stuck > 0 Then Tell links.Report()
+    If links.Failures > 0 Then Tell links.Report()
     Exit Sub
 failed:
     Tell Err.Description

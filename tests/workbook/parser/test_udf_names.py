@@ -7,7 +7,7 @@ import pytest
 
 import xlfuncs
 from tests.udf_names import CASES, linked_book
-from xlfuncs.excel.spelling import for_addin
+from xlfuncs.excel.call_names import for_addin
 from xlfuncs.workbook import Book
 from xlfuncs.workbook.xlsx.add_in_calls import bind
 from xlfuncs.workbook.xlsx.package import Package

@@ -40,7 +40,7 @@ def server_problem(port: int, certificate: Path) -> str | None:
 
 
 def _server_call_problem(port: int, context: ssl.SSLContext) -> str | None:
-    """/health is answered even when no worker can start, so only a call shows that the formulas work."""
+    """Return why the test formula fails, or None. /health is answered even when no worker can start."""
     body = json.dumps({"calls": [{"name": _NAME, "args": _ARGUMENTS}]})
     token = os.environ.get("XLFUNCS_TOKEN")  # On Windows the server inherits it.
     headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})

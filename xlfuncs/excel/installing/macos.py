@@ -31,7 +31,7 @@ class MacOS:
         self._agent = library / f"LaunchAgents/{_LABEL}.plist"
         self._domain = f"gui/{os.getuid()}"
 
-    def refuse_unfit(self) -> None:
+    def refuse_unsupported(self) -> None:
         if self._domain == "gui/0" and "SUDO_USER" in os.environ:
             raise InputError("This would install for the administrator, and not for you. Run it without sudo.")
         for guarded in ((Path.home() / name).resolve() for name in _GUARDED):
@@ -85,7 +85,7 @@ class MacOS:
     def has_sideloaded(self, manifest: Path) -> bool:
         return steps.content_of(self._sideloaded) == manifest.read_bytes()
 
-    def unload(self) -> None:
+    def remove_sideloaded(self) -> None:
         steps.delete(self._sideloaded)
 
     def start_server(self, python: Path, port: int) -> None:

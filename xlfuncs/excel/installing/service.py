@@ -22,7 +22,7 @@ _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def serve_command(python: Path, port: int) -> list[str]:
-    """-P keeps the current folder's modules from being imported."""
+    """Return the server's command. -P keeps the current folder's modules from being imported."""
     return [str(python), "-P", "-m", "xlfuncs", "serve", "--port", str(port)]
 
 
@@ -38,7 +38,7 @@ def start(command: list[str]) -> None:
 
 
 def stop(folder: Path) -> None:
-    """Return when the service has gone. One that was killed leaves its mark, and costs the whole wait."""
+    """Ask the service to stop, and wait. One that was killed leaves its marker file, and so costs the whole wait."""
     if (folder / _RUNNING).exists():
         steps.put(folder / _STOP, b"")
         deadline = time.monotonic() + _SECONDS_TO_STOP
@@ -68,14 +68,14 @@ def supervise(command: list[str], folder: Path) -> None:
                 creationflags=_NO_WINDOW,
             ) as server,
         ):
-            logging = threading.Thread(target=_copy_lines, args=(server.stdout, log))
-            logging.start()
+            log_writer = threading.Thread(target=_copy_lines, args=(server.stdout, log))
+            log_writer.start()
             while server.poll() is None:
                 if (folder / _STOP).exists():
                     _end(server)
                 with suppress(subprocess.TimeoutExpired):
                     server.wait(0.5)
-            logging.join()
+            log_writer.join()
     finally:
         (folder / _RUNNING).unlink(missing_ok=True)
 

@@ -17,7 +17,7 @@ from xlfuncs.excel.installing.macos import MacOS
 from xlfuncs.excel.installing.service import LOG
 from xlfuncs.excel.installing.system import System
 from xlfuncs.excel.installing.windows import XLAM, Windows
-from xlfuncs.excel.process import log_file
+from xlfuncs.excel.process import help_file, log_file, scratch_folder, temporary_folder
 from xlfuncs.runtime import home
 from xlfuncs.server import certificates
 from xlfuncs.server.addin import manifest
@@ -62,7 +62,7 @@ def write_files(folder: Path, url: str, with_xlam: bool) -> list[Path]:
 
 def install(system: System, office_js: bool, port: int, say: Say) -> None:
     """Set up one add-in, and take the other away once this one is ready."""
-    system.refuse_unfit()
+    system.refuse_unsupported()
     if system.xlam and not office_js:
         content = _built_xlam()
         _clear_stale_lock(system)
@@ -89,12 +89,12 @@ def install(system: System, office_js: bool, port: int, say: Say) -> None:
 def uninstall(system: System) -> list[str]:
     """Undo whatever `install` may have done, and return a line for each step that failed."""
     _clear_stale_lock(system)
-    copies = home.folder() / "copies"
-    left_by_xlam = [log_file(), home.folder() / "help.html", *copies.glob("[0-9a-f]" * 32 + ".xls*")]
+    copies = scratch_folder()
+    left_by_xlam = [log_file(), help_file(), *copies.glob("[0-9a-f]" * 32 + ".xls*")]
     files = filter(None, [system.xlam, home.record_path(), *left_by_xlam])
     problems = _attempt([*_office_js_removal(system), *(partial(steps.delete, path) for path in files)])
-    temporary = home.folder() / "temp"  # It stands in for a spoiled TEMP, and pywin32 keeps its cache there.
-    shutil.rmtree(temporary / "gen_py", ignore_errors=True)
+    temporary = temporary_folder()
+    shutil.rmtree(temporary / "gen_py", ignore_errors=True)  # pywin32's cache
     for folder in (copies, temporary, home.folder()):
         with suppress(OSError):  # A folder stays if it holds anything of the user's.
             folder.rmdir()
@@ -102,10 +102,10 @@ def uninstall(system: System) -> list[str]:
 
 
 def _clear_stale_lock(system: System) -> None:
-    """Remove the mark that a crashed Excel left. Windows itself protects an add-in that is really open."""
+    """Remove the lock file that a crashed Excel left. Windows itself protects an add-in that is really open."""
     if system.xlam:
         with suppress(OSError):
-            steps.lock_mark(system.xlam).unlink()
+            steps.lock_file(system.xlam).unlink()
 
 
 def _xlwings_version() -> str:
@@ -123,7 +123,7 @@ def _record(host: home.Host, port: int, content: bytes) -> None:
 
 
 def _trusted_copy() -> Path:
-    """The server renews its certificate by itself, so a copy tells which one the system was asked to trust."""
+    """Return the path of a copy of the certificate that the system trusts. The server renews its own by itself."""
     return home.folder() / "trusted.crt"
 
 
@@ -160,7 +160,7 @@ def _await_server(system: System, port: int, certificate: Path) -> None:
 def _office_js_removal(system: System) -> list[Callable[[], None]]:
     files = [home.manifest_path(), home.folder() / LOG, *certificates.paths(home.folder())]
     deletions = (partial(steps.delete, path) for path in files)
-    return [system.unload, system.stop_server, partial(_withdraw_trust, system), *deletions]
+    return [system.remove_sideloaded, system.stop_server, partial(_withdraw_trust, system), *deletions]
 
 
 def _attempt(actions: list[Callable[[], None]]) -> list[str]:

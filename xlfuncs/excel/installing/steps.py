@@ -24,7 +24,7 @@ def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
 
 
 def windows_tool(name: str) -> Path:
-    """Give the whole path, or Windows would first look for the program in the current folder."""
+    """Return a system program's full path. With a bare name, Windows would first look in the current folder."""
     return Path(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", f"{name}.exe")
 
 
@@ -46,12 +46,12 @@ def put(path: Path, content: bytes) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, content)
     except (OSError, InputError):
-        mark = lock_mark(path)
+        mark = lock_file(path)
         check = f"delete the hidden file {mark}" if mark.exists() else "check that you may write there and have space"
         raise StepFailed(f"{path} cannot be written. Close Excel, {check}, {AGAIN}") from None
 
 
-def lock_mark(path: Path) -> Path:
+def lock_file(path: Path) -> Path:
     """Return the hidden file by which Excel marks a file as open. A crash leaves it behind."""
     return path.with_name(f"~${path.name}")
 

@@ -8,7 +8,7 @@ class System(Protocol):
     xlam: Path | None
     """Where Excel loads the xlwings add-in from, on a system that runs it."""
 
-    def refuse_unfit(self) -> None:
+    def refuse_unsupported(self) -> None:
         """Raise InputError if no installation could work here."""
 
     def xlam_obstacles(self) -> list[str]:
@@ -28,7 +28,7 @@ class System(Protocol):
 
     def has_sideloaded(self, manifest: Path) -> bool: ...
 
-    def unload(self) -> None: ...
+    def remove_sideloaded(self) -> None: ...
 
     def start_server(self, python: Path, port: int) -> None:
         """Start it now, and at each login."""

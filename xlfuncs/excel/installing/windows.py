@@ -38,7 +38,7 @@ class Windows:
         roaming = Path(os.environ.get("APPDATA") or Path.home() / "AppData/Roaming")
         self.xlam: Path | None = roaming / "Microsoft/Excel/XLSTART" / XLAM
 
-    def refuse_unfit(self) -> None:
+    def refuse_unsupported(self) -> None:
         if "windowsapps" in sys.base_prefix.lower():
             raise InputError(
                 "This Python is the Microsoft Store's, and Windows hides what it installs from Excel."
@@ -97,7 +97,7 @@ class Windows:
     def has_sideloaded(self, manifest: Path) -> bool:
         return _has(*_SIDELOADED)
 
-    def unload(self) -> None:
+    def remove_sideloaded(self) -> None:
         _unset(*_SIDELOADED)
 
     def start_server(self, python: Path, port: int) -> None:

@@ -1,11 +1,11 @@
-"""Respells our calls in a formula as Excel shows it, which names an add-in by its path where a file has a number."""
+"""Renames our calls so that they reach this add-in. The text is a formula as Excel shows it, with an add-in's path."""
 
 import re
 
 from xlfuncs.workbook.parser.udf_names import our_formula
 
 # Texts, quoted sheets and tables' columns are matched too, so that nothing inside them is taken for a call.
-_PIECE = re.compile(
+_TOKEN = re.compile(
     r"""(?:(?P<book>'(?:[^']|'')*'|(?:\[[^\[\]]*\])?[\w.]*)!)?(?P<call>[\w.]+)\(
     | "(?:[^"]|"")*" | '(?:[^']|'')*' | \[(?:[^\[\]']|'.)*\] | [\w.]+""",
     re.VERBOSE,
@@ -19,16 +19,16 @@ def for_addin(formula: str, addin: str, even_if_plain: bool, qualify: bool) -> s
     """
     plain = False
 
-    def respell(piece: re.Match[str]) -> str:
+    def rename(token: re.Match[str]) -> str:
         nonlocal plain
-        stored = (piece["call"] or "").upper()
-        name = our_formula(piece["book"], stored)
+        stored = (token["call"] or "").upper()
+        name = our_formula(token["book"], stored)
         if name is None:
-            return piece[0]
-        if stored == name and not piece["book"]:
+            return token[0]
+        if stored == name and not token["book"]:
             plain = True
-            return piece[0]
+            return token[0]
         return f"{addin}!{name}(" if qualify else f"{name}("
 
-    respelled = _PIECE.sub(respell, formula)
-    return respelled if respelled != formula or (plain and even_if_plain) else ""
+    renamed = _TOKEN.sub(rename, formula)
+    return renamed if renamed != formula or (plain and even_if_plain) else ""

@@ -1,6 +1,6 @@
 import pytest
 
-from xlfuncs.excel.spelling import for_addin
+from xlfuncs.excel.call_names import for_addin
 
 OURS = [
     "_xldudf_MAPE",
