@@ -151,7 +151,7 @@ def _units(book: Workbook) -> Tab:
 
 def _with_total(table: str) -> str:
     """Return an expression for the table of units, with the group's row under two or more. Excel 2021 has no VSTACK."""
-    units, rows, places = "_xlpm.units", "_xlpm.rows", "{1,2,3,4,5,6,7}"
+    units, rows, places = "_xlpm.parts", "_xlpm.place", "{1,2,3,4,5,6,7}"
     budget = 'IF(HasBudget,EBITDABudget,""),IF(HasBudget,EBITDA-EBITDABudget,"")'
     group = f'CHOOSE({places},"Total",Revenue,GrossProfit,EBITDA,EBITDASoFar,{budget})'
     numbers, is_group = f"_xlfn.SEQUENCE(ROWS({units})+(ROWS({units})>2))", f"{rows}>ROWS({units})"
