@@ -77,17 +77,22 @@ class Autocorrelation:
     new_covariances: Array
     """Between a new row's error and each coordinate."""
     dof: int
+    rho: float
+    """Its posterior mean."""
 
     @classmethod
-    def of(cls, basis: Array, residuals: Array) -> "Autocorrelation":
-        """Learn rho from residuals. Variances come in the square of their units."""
+    def of(cls, basis: Array, residuals: Array, loadings: Array) -> "Autocorrelation":
+        """Learn rho from residuals. Variances come in the square of their units.
+
+        `loadings` is what each row's error adds to each coordinate of the fit. For errors of one size, it is `basis`.
+        """
         probabilities, innovation_variances = _posterior(basis, residuals)
         kept = probabilities > _NEGLIGIBLE * probabilities.max()
         rhos = _RHOS[kept]
         variances = innovation_variances[kept] / (1 - rhos**2)
-        correlated = (_times_correlations(basis, rho) for rho in rhos)
+        correlated = (_times_correlations(loadings, rho) for rho in rhos)
         covariances, with_last = map(
-            np.array, zip(*((basis.T @ each, each[-1].copy()) for each in correlated), strict=True)
+            np.array, zip(*((loadings.T @ each, each[-1].copy()) for each in correlated), strict=True)
         )
         decay = (rhos[:, None] ** np.arange(1, HORIZON + 1)).mean(axis=1)
         return cls(
@@ -96,17 +101,17 @@ class Autocorrelation:
             variances,
             (variances * decay)[:, None] * with_last,
             len(basis) - basis.shape[1],
+            float(np.average(_RHOS, weights=probabilities)),
         )
 
-    def standard_errors(self, weights: Array, new_row: bool) -> tuple[Array, Array]:
+    def standard_errors(self, weights: Array, new_scales: Array) -> tuple[Array, Array]:
         """Return the scale and the degrees of freedom of a Student t for the error of each weighted sum of coordinates.
 
-        `weights` has the axes sum, direction. With `new_row`, the sum is a forecast, and the row's own error counts.
+        `weights` has the axes sum, direction. `new_scales` is the size of a forecast row's own error, and else 0.
         Uncertainty in rho lowers the degrees of freedom, as in Satterthwaite (1946), by the moments of the logarithm.
         """
         variances = np.array([((weights @ covariance) * weights).sum(axis=1) for covariance in self.covariances])
-        if new_row:
-            variances += self.new_variances[:, None] - 2 * self.new_covariances @ weights.T
+        variances += new_scales * (new_scales * self.new_variances[:, None] - 2 * self.new_covariances @ weights.T)
         logs = np.log(np.maximum(variances, np.finfo(float).tiny))  # A line through the origin is certain there.
         mean = self.probabilities @ logs
         spread = self.probabilities @ np.square(logs - mean)

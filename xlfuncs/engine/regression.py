@@ -1,7 +1,10 @@
-"""Least squares, with intervals that allow for autocorrelation. Drivers may be of any size, from rates to billions."""
+"""Least squares, with intervals that allow for autocorrelation and for errors that grow with the outcome.
+
+Drivers may be of any size, from rates to billions.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ from scipy.special import stdtrit
 
 from xlfuncs.engine.autocorrelation import Autocorrelation, is_autocorrelated
 from xlfuncs.engine.checks import Array, refuse
+from xlfuncs.engine.heteroscedasticity import VarianceFunction, grows_with_level, weighted
 
 MOST_DRIVERS = 200
 
@@ -48,6 +52,16 @@ class Scaling(NamedTuple):
         return (columns - self.center) / self.length
 
 
+class Growth(NamedTuple):
+    """Errors that grow with the outcome, in units of the noise."""
+
+    function: VarianceFunction
+    variance: float
+    """Of an error at the typical fitted value."""
+    covariance: Array
+    """Of the fit's orthonormal coordinates, in units of that variance."""
+
+
 @dataclass(frozen=True)
 class Fit:
     """A fitted line, held in scaled drivers so that no digits are lost to their size or their distance from 0."""
@@ -64,8 +78,10 @@ class Fit:
     """The residual standard error."""
     dof: int
     """The residual degrees of freedom: the rows less the effects."""
-    autocorrelation: Autocorrelation | None
+    autocorrelation: Autocorrelation | None = None
     """The AR(1) model of the errors, in units of the noise. None if they show no autocorrelation."""
+    growth: Growth | None = None
+    """None if the errors show no sign of growing with the outcome."""
 
     def effects(self, level: float) -> Estimates:
         """Return what one more unit of each driver adds."""
@@ -95,10 +111,15 @@ class Fit:
 
     def _with_intervals(self, value: Array, weights: Array, level: float, new_row: bool) -> Estimates:
         """Return values with Student-t intervals."""
-        if self.autocorrelation is None:
-            spread, dof = np.sqrt(new_row + np.square(weights).sum(axis=1)), np.asarray(self.dof, float)
+        own = new_row * (self.growth.function.scales(value) if self.growth else np.ones(len(value)))
+        dof = np.asarray(self.dof, float)
+        if self.autocorrelation:
+            spread, dof = self.autocorrelation.standard_errors(weights, own)
+        elif self.growth:
+            of_line = ((weights @ self.growth.covariance) * weights).sum(axis=1)
+            spread = np.sqrt(self.growth.variance * (np.square(own) + of_line))
         else:
-            spread, dof = self.autocorrelation.standard_errors(weights, new_row)
+            spread = np.sqrt(own + np.square(weights).sum(axis=1))
         margin = -stdtrit(dof, (1 - level) / 2) * self.noise * spread
         return Estimates(value, value - margin, value + margin)
 
@@ -118,12 +139,26 @@ def fit(y: Array, names: Sequence[str], columns: Array, intercept: bool = True) 
     dof = len(y) - len(names) - intercept
     noise = unexplained / np.sqrt(dof) if dof else np.nan
     slopes = np.linalg.solve(triangle, explained)
-    autocorrelation = None
+    line = Fit(scaling, baseline, intercept / len(y), slopes, np.linalg.inv(triangle), noise, dof)
     if noise > _EXACT_FIT * np.abs(y).max():
         basis = np.pad(basis, ((0, 0), (0, int(intercept))), constant_values=len(y) ** -0.5)
-        if is_autocorrelated(basis, y / noise, residuals / noise):
-            autocorrelation = Autocorrelation.of(basis, residuals / noise)
-    return Fit(scaling, baseline, intercept / len(y), slopes, np.linalg.inv(triangle), noise, dof, autocorrelation)
+        return _with_error_model(line, basis, y, residuals)
+    return line
+
+
+def _with_error_model(line: Fit, basis: Array, y: Array, residuals: Array) -> Fit:
+    """Add what the residuals show of autocorrelation and of growth. The line stays that of ordinary least squares."""
+    fitted, y, residuals = y - residuals, y / line.noise, residuals / line.noise
+    runs = Autocorrelation.of(basis, residuals, basis) if is_autocorrelated(basis, y, residuals) else None
+    if not grows_with_level(basis, fitted, residuals, runs.rho if runs else 0):
+        return replace(line, autocorrelation=runs)
+    function = VarianceFunction.of(basis, fitted, residuals)
+    scales = function.scales(fitted)
+    loadings = basis * scales[:, None]
+    basis, residuals = weighted(basis, residuals, scales)
+    runs = Autocorrelation.of(basis, residuals, loadings) if is_autocorrelated(basis, y, residuals) else None
+    growth = Growth(function, float(residuals @ residuals) / line.dof, loadings.T @ loadings)
+    return replace(line, autocorrelation=runs, growth=growth)
 
 
 def refuse_collinear(names: Sequence[str], columns: Array, intercept: bool = True) -> None:
