@@ -116,7 +116,8 @@ def test_a_rise_in_the_latest_payments_is_no_lump():
 
 def test_two_uneven_monthly_payments_show_no_trend():
     history = paid("Legal", -100, "2026-11-10") + paid("Legal", -900, "2026-12-10")
-    assert beyond_suppliers(history) == pytest.approx(dict.fromkeys([2, 6, 10], 500), rel=0.05)
+    found = beyond_suppliers(history, paid("Legal", -500, "2027-01-10"))
+    assert found == pytest.approx(dict.fromkeys([2, 6, 10], 500), rel=0.05)
 
 
 @pytest.mark.parametrize("unit", [1e-199, 1e80])

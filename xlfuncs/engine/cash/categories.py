@@ -2,21 +2,44 @@
 
 import numpy as np
 
-from xlfuncs.engine.cash import rare_payments, recurring
+from xlfuncs.engine.cash import late_payments, rare_payments, recurring
 from xlfuncs.engine.cash.rare_payments import RARE_GAP, Parts
 from xlfuncs.engine.cash.recurring import Outlook, by_week
-from xlfuncs.engine.cash.schedules import SLACK, YEAR, Payments, Schedule, Window, off_cycle, schedule_from, schedule_of
+from xlfuncs.engine.cash.schedules import (
+    QUARTER,
+    SLACK,
+    YEAR,
+    Payments,
+    Window,
+    off_cycle,
+    schedule_from,
+    schedule_of,
+    schedule_or_yearly,
+)
 from xlfuncs.engine.checks import Array, Mask, first_few, refuse
 from xlfuncs.engine.forecasting.calendar.calendars import format_date
 
 _LUMPY = 10.5
 """A category is paid in lumps if they are more days apart than this: nearer to two weeks than to one."""
 _MATERIAL = 0.01
-"""A payment that was seen once is queried if it is this share of a quarter's movements. Less is taken as yearly."""
+"""A doubtful payment is queried if it is this share of a quarter's movements. Less is taken to recur."""
 _MOST_NAMED = 8
 _SAME_DAY, _SAME_AMOUNT = 7, 0.25
 """A known payment may be a scheduled one under another name if it is within a week, and a quarter of its amount."""
 _NONE = Payments(np.zeros(0), np.zeros(0))
+_OVERDUE = (
+    "history lacks a payment that was due: {}. If it is still owed, put it in known under the same category, with the "
+    "category's next payment too if that is near. If it was skipped, put it there as 0. If it was paid, date it in "
+    "history on its due day. If it has stopped, take its past payments out of history."
+)
+_SEEN_ONCE = (
+    "history has a payment that was seen only once, and may be due again: {}. If it recurs, put its coming "
+    "payments in known, under the same category. If it was a one-off, take it out of history."
+)
+_SEEN_TWICE = (
+    "history has a payment that was seen only twice, which is too few to show a routine: {}. If it recurs, put the "
+    "next one in known, under the same category. If they were one-offs, take them out of history."
+)
 
 
 def forecast(past: dict[str, Payments], known: dict[str, Payments], window: Window, draws: int) -> Array:
@@ -24,13 +47,23 @@ def forecast(past: dict[str, Payments], known: dict[str, Payments], window: Wind
     moved = sum(np.abs(each.totals).sum() for each in past.values())
     material = _MATERIAL * moved * YEAR / 4 / max(window.last - window.first, YEAR / 4)
     without_history = {name: each for name, each in known.items() if name not in past}
-    flows, seen_once = np.zeros((window.weeks, draws)), []
+    flows = np.zeros((window.weeks, draws))
+    queries: dict[str, list[str]] = {_OVERDUE: [], _SEEN_ONCE: [], _SEEN_TWICE: []}
     for name, payments in past.items():
         planned = known.get(name, _NONE)
         message = 'known has only receipts for "{}", and history only payments. Make payments negative in both.'
         refuse(len(planned.days) > 0 and (planned.totals > 0).all() and (payments.totals < 0).all(), message, name)
-        parts = rare_payments.split(payments, window)
+        parts = late_payments.with_late_ones_joined(rare_payments.split(payments, window), window)
+        overdue, planned = late_payments.overdue(parts, planned, window)
+        for day, amount in overdue:
+            if abs(amount) >= material:
+                queries[_OVERDUE].append(_described(name, amount, day))
+            elif day <= window.last:
+                flows[0] += amount
         of_routine, of_rare = _allocate_known(planned, parts)
+        for series, own in zip([parts.routine, *parts.rare], [of_routine, *of_rare], strict=True):
+            if _is_doubtful_pair(series, window) and not len(own.days) and np.abs(series.totals).sum() >= material:
+                queries[_SEEN_TWICE].append(_described(name, series.totals[-1], series.days[-1]))
         outlooks = [
             (recurring.forecast(series, window, draws), own)
             for series, own in [(parts.routine, of_routine), (parts.irregular, _NONE)]
@@ -39,19 +72,20 @@ def forecast(past: dict[str, Payments], known: dict[str, Payments], window: Wind
         for series, own in zip(parts.rare, of_rare, strict=True):
             (day, *again), amount = series.days, series.totals[0]
             if not again and not len(own.days) and abs(amount) >= material and _may_be_due(day, window):
-                seen_once.append(f'"{name}" ({amount:,.0f} on {format_date(day)})')
+                queries[_SEEN_ONCE].append(_described(name, amount, day))
             else:
-                outlooks.append((recurring.scheduled(series.totals, _schedule(series), window, draws), own))
+                outlooks.append((recurring.scheduled(series.totals, schedule_or_yearly(series), window, draws), own))
         for outlook, own in outlooks:
             flows += _beyond_known(outlook, own, window)
             if outlook.cycle > RARE_GAP and not len(own.days):
                 _refuse_other_names(name, outlook, without_history, window)
-    message = (
-        "history has a payment that was seen only once, and may be due again: {}. If it recurs, put its coming "
-        "payments in known, under the same category. If it was a one-off, take it out of history."
-    )
-    refuse(bool(seen_once), message, first_few(seen_once, _MOST_NAMED))
+    for message, named in queries.items():
+        refuse(bool(named), message, first_few(named, _MOST_NAMED))
     return flows
+
+
+def _described(name: str, amount: float, day: float) -> str:
+    return f'"{name}" ({amount:,.0f} on {format_date(day)})'
 
 
 def _allocate_known(known: Payments, parts: Parts) -> tuple[Payments, list[Payments]]:
@@ -63,7 +97,7 @@ def _allocate_known(known: Payments, parts: Parts) -> tuple[Payments, list[Payme
     if not parts.rare:
         return known, []
     lasts, sizes = np.array([(each.days[-1], each.totals[-1]) for each in parts.rare]).T
-    distances = off_cycle(known.days[:, None], lasts, np.array([_schedule(each).cycle for each in parts.rare]))
+    distances = off_cycle(known.days[:, None], lasts, np.array([schedule_or_yearly(each).cycle for each in parts.rare]))
     nearest = distances.argmin(axis=1)
     is_rare: Mask = np.ones(len(nearest), bool)
     routine = _NONE
@@ -75,8 +109,17 @@ def _allocate_known(known: Payments, parts: Parts) -> tuple[Payments, list[Payme
     return routine, [known.only(is_rare & (nearest == place)) for place in range(len(parts.rare))]
 
 
-def _schedule(series: Payments) -> Schedule:
-    return schedule_of(series) or schedule_from(series.days[-1], 12)
+def _is_doubtful_pair(series: Payments, window: Window) -> bool:
+    """Tell whether a series is just two payments, which would be forecast again but may be one-offs.
+
+    Two are enough if they are a year apart, or months apart in a table too short to hold an earlier one.
+    """
+    if len(series.days) != 2:
+        return False
+    if (schedule := schedule_of(series)) is None:
+        return bool(np.ptp(series.days) < YEAR - SLACK)
+    is_new = series.days[0] - schedule.cycle - SLACK >= window.first
+    return bool((schedule.step == 1 or (schedule.step < 12 and is_new)) and schedule.coming(window)[1].any())
 
 
 def _may_be_due(day: float, window: Window) -> bool:
@@ -84,7 +127,8 @@ def _may_be_due(day: float, window: Window) -> bool:
     for step in 1, 3, 6, 12:
         schedule = schedule_from(day, step)
         unseen_before = step == 12 or day - schedule.cycle < window.first
-        if unseen_before and day + schedule.cycle + SLACK > window.last and schedule.coming(window)[1].any():
+        latest = day + schedule.cycle + (QUARTER if step in (3, 6) else SLACK)  # It may be weeks late.
+        if unseen_before and latest > window.last and schedule.coming(window)[1].any():
             return True
     return False
 
@@ -103,7 +147,10 @@ def _beyond_known(outlook: Outlook, known: Payments, window: Window) -> Array:
         fixed = by_week(days, known.totals, weeks)[:, None]
         rest = outlook.amounts - fixed
         return np.where(rest * fixed < 0, 0.0, rest)
-    kept = ~(np.abs(outlook.days[:, None] - days) <= outlook.cycle / 2).any(axis=1)
+    kept = np.ones(len(outlook.days), bool)
+    for distances in np.abs(days[:, None] - outlook.days):
+        if distances.min(initial=np.inf) <= outlook.cycle / 2:
+            kept[distances.argmin()] = False
     flows = np.zeros((weeks, outlook.amounts.shape[1]))
     np.add.at(flows, (outlook.days[kept] // 7).astype(int), outlook.amounts[kept])
     return flows
