@@ -4,7 +4,7 @@ List a formula only where it was wrong, or where a forecast or a fit improves, a
 "Results that change". Take the tightest rule of tests/stored/rules.py that holds, as in `"DIST_SUM": within(0.01)`.
 """
 
-from tests.stored.rules import Rule, same_headings, same_shape, within  # noqa: F401
+from tests.stored.rules import Rule, same_headings, same_shape, within
 
 CHANGED: dict[str, Rule] = {
     "FORECAST_TABLE": same_shape,
@@ -13,6 +13,9 @@ CHANGED: dict[str, Rule] = {
     "FORECAST_BACKTEST": same_shape,
     "FORECAST_COMPARE": same_headings,
     "FORECAST_INFO": same_headings,
+    "DIST_SUM": within(1e-9),
+    "DIST_SD": within(1e-9),
+    "EXPECTED_VALUE": within(1e-9),
     "REGRESSION": same_shape,
     "REGRESSION_PREDICT": same_shape,
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 from xlfuncs.engine.distributions.compound import compound
 from xlfuncs.engine.distributions.tables import Discrete, certain
@@ -31,3 +31,33 @@ def test_a_compound_of_whole_sizes_has_only_whole_totals(sign):
     total = compound(certain(100.0), Discrete([0, sign], [0.999, 0.001]))
     assert not np.any(total.values % 1)
     assert total.density(4.0 * sign) == pytest.approx(stats.binom.pmf(4, 100, 0.001))
+
+
+@pytest.mark.parametrize("df", [2.02, 2.5, 30])
+@pytest.mark.parametrize("limit", [-3, 0, 2])
+def test_a_t_with_one_limit_has_the_same_sd_from_either_side(df, limit):
+    # The outcomes beyond a limit are those of one half, less those from the center to the limit.
+    peer = stats.t(df)
+    halves = np.sqrt(df / np.pi) * special.gamma((df - 1) / 2) / special.gamma(df / 2) / 2, peer.var() / 2
+    first, second = (
+        (half - integrate.quad(lambda x, k=power: x**k * peer.pdf(x), 0, limit)[0]) / peer.sf(limit)
+        for power, half in enumerate(halves, 1)
+    )
+    mirrored = f"Shifted(Scaled(Truncated(StudentT(0, 1, {df}), minimum: -9), -2), 5)"
+    for side, text in [
+        (1, f"Truncated(StudentT(5, 2, {df}), minimum: {5 + 2 * limit})"),
+        (-1, f"Truncated(StudentT(5, 2, {df}), maximum: {5 - 2 * limit})"),
+        (
+            -1,
+            f"Truncated({mirrored}, maximum: {5 - 2 * limit})",
+        ),
+    ]:
+        assert parse(text).mean() == pytest.approx(5 + 2 * side * first)
+        assert parse(text).sd() == pytest.approx(2 * np.sqrt(second - first**2))
+
+
+@pytest.mark.parametrize("limits", ["minimum: 0, maximum: 1e9", "minimum: -1e9, maximum: 0"])
+def test_a_t_keeps_the_variance_up_to_a_remote_limit(limits):
+    # With 2 degrees of freedom the density is (2 + x^2)^-1.5, whose moments are elementary.
+    first, second = np.sqrt(2), 2 * (np.arcsinh(1e9 / np.sqrt(2)) - 1)
+    assert parse(f"Truncated(StudentT(0, 1, 2), {limits})").sd() == pytest.approx(np.sqrt(second - first**2))

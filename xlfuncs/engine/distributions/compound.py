@@ -9,28 +9,29 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from xlfuncs.engine.checks import Array, refuse
 from xlfuncs.engine.distributions.base import Distribution
 from xlfuncs.engine.distributions.compression import compress
 from xlfuncs.engine.distributions.counts import Poisson
+from xlfuncs.engine.distributions.pairing import CROWDED, paired_totals, with_tails
 from xlfuncs.engine.distributions.remote_tails import with_moments
+from xlfuncs.engine.distributions.slicing import slices
 from xlfuncs.engine.distributions.tables import certain
-from xlfuncs.engine.distributions.totals import Outcomes, is_certain, mean_and_sd, score_to_value, summarized
+from xlfuncs.engine.distributions.totals import Outcomes, is_certain, mean_and_sd, summarized, tilted
 from xlfuncs.errors import FormulaError
 
 _CELLS = 2**15
 _MOST_OUTCOMES = 10_000
 """The most outcomes that are listed, of a count or of a size."""
-_SCORE_EDGES = np.linspace(-8, 8, 2**15 + 1)
-"""A continuous size is cut into slices at these normal scores."""
 _REACH = 8
 """The grid covers this many sd of a total each way, and two of the largest sizes besides."""
 _RARE, _LARGE = 1e-4, 10
 """Sizes that so few totals hold, and that are so many times the average, would stretch the grid. They are kept off."""
 _COARSEST_STEP = 0.25
 """As a share of the average size. A step like this adds at most 1% to the variance."""
+_MOST_PAIRED = 300
+"""Pairing rounds each size's probability, and the error grows with the expected count. Above this, the grid is kept."""
 _NOISE = 1e-15
 """A smaller probability is the transform's rounding error."""
 _DECIMALS = 6
@@ -46,8 +47,12 @@ def compound(count: Distribution, size: Distribution) -> Distribution:
     separate = (np.array([size.mean()]), np.ones(1)) if is_certain(size) else size.outcomes(_MOST_OUTCOMES)
     sizes, weights = separate or slices(size)
     moments = _moments((counts, chances), size, separate)
+    if isinstance(count, Poisson) and (nil := sizes == 0).any() and (share := weights[~nil].sum()):
+        # The sizes other than 0 have a Poisson count too, which keeps the chance of no loss exact.
+        count, sizes, weights = Poisson(count.mean() * share), sizes[~nil], weights[~nil] / share
+        counts, chances = _counts(count)
     none = chances[counts == 0].sum()
-    if counts[-1] == 1:
+    if counts[-1] <= 1:
         values, masses, is_exact = sizes, weights * (1 - none), bool(separate)
     else:
         expected = float(counts @ chances)
@@ -55,10 +60,15 @@ def compound(count: Distribution, size: Distribution) -> Distribution:
         usual = sizes[~is_large], weights[~is_large] / weights[~is_large].sum()
         unit = common_unit(usual[0]) if separate else 0.0
         values, masses, is_exact = _on_grid(count, (counts, chances), usual, unit)
+        is_crowded = not is_exact and masses.max() > CROWDED and expected <= _MOST_PAIRED
+        blur = np.median(np.diff(values, prepend=values[0])) * (1 + math.sqrt(expected))
         if is_large.any():
             # A large size takes the place of a usual one. Two in one total are too rare to matter.
             excess = sizes[is_large] - usual[0] @ usual[1], expected * weights[is_large]
             values, masses = _with_excess((values, masses), excess)
+        if is_crowded:
+            values, masses = with_tails(paired_totals((counts, chances), (sizes, weights)), (values, masses), blur)
+            masses = (1 - none) * tilted(values, masses / masses.sum(), moments[0] / (1 - none))
     values, masses = np.append(values, [0.0, 0.0]), np.append(masses, [none / 2] * 2)  # A repeat marks a point mass.
     total = summarized(values, masses) if is_exact else compress(values[masses > 0], masses[masses > 0])
     return with_moments(total, *moments)
@@ -93,13 +103,6 @@ def _counts(count: Distribution) -> Outcomes:
         counts,
     )
     return counts, chances / chances.sum()
-
-
-def slices(size: Distribution) -> Outcomes:
-    """Return a continuous size as many thin slices."""
-    middles = (_SCORE_EDGES[1:] + _SCORE_EDGES[:-1]) / 2
-    weights = np.diff(special.ndtr(_SCORE_EDGES[: len(middles) // 2 + 1]))  # The lower half keeps its digits.
-    return score_to_value(size)(middles), np.append(weights, weights[::-1]) / (2 * weights.sum())
 
 
 def _is_large(sizes: Array, weights: Array, expected_count: float) -> NDArray[np.bool_]:

@@ -9,7 +9,10 @@ from xlfuncs.engine.distributions.tables import Empirical, Sample
 def compress(values: ArrayLike, weights: ArrayLike | None = None) -> Empirical:
     """Return an Empirical with the mean, the sd, the tails, the point masses and the gaps of these outcomes.
 
-    Without weights, its usual interval ends are those of PERCENTILE.INC.
+    Without weights, its usual interval ends are those of PERCENTILE.INC. With them, it follows their cumulative
+    probability closely throughout.
     """
     sample = Sample(values)  # It also refuses outcomes that are missing or too large.
-    return Empirical(*corners(values, weights, sample.quantile(ANCHORS) if weights is None else None))
+    if weights is None:
+        return Empirical(*corners(values, None, sample.quantile(ANCHORS)))
+    return Empirical(*corners(values, weights, refine=True))

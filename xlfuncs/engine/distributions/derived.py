@@ -9,10 +9,12 @@ from scipy import special
 
 from xlfuncs.engine.checks import Array, Floats, refuse
 from xlfuncs.engine.distributions.base import Distribution, plain
+from xlfuncs.engine.distributions.continuous import StudentT
 from xlfuncs.engine.distributions.counts import Counting
 from xlfuncs.engine.distributions.parameters import amount, rounded
 from xlfuncs.engine.distributions.sketches import Density
 from xlfuncs.engine.distributions.tables import Discrete, Empirical, Sample
+from xlfuncs.engine.distributions.truncated_t import t_moment
 
 LEAST_KEPT = 1e-6
 """The least probability that a truncation may keep. Less is most likely a mistake in units."""
@@ -228,12 +230,14 @@ class Truncated(Derived):
 
     @np.errstate(all="ignore")
     def _moment(self, center: Floats, power: int) -> Floats:
-        """Return the mean of (X - center) ** power, by integrating the quantile function."""
+        """Return the mean of (X - center) ** power, mostly by integrating the quantile function."""
         if self.cases:
             centers = np.broadcast_to(center, self.cases)
             return np.array([self.take(case)._moment(one, power) for case, one in enumerate(centers)])
         if (table := tabulated(self)) is not self:
             return _moment_about(table, center, power)
+        if isinstance(root(self), StudentT):
+            return t_moment(*_limited_t(self), center, power)
         open_below, open_above = np.isinf(self.quantile(np.array([0.0, 1.0])))
         if open_below or open_above:
             whole = _moment_about(self.source, center, power)  # It is refused where the open tail is too heavy.
@@ -293,6 +297,19 @@ class Truncated(Derived):
     def _text(self, source: str, *numbers: float) -> str:
         limits = (f"{name}: {x:.12g}" for name, x in zip(self.fields[1:], numbers, strict=True) if np.isfinite(x))
         return f"Truncated({source}, {', '.join(limits)})"
+
+
+def _limited_t(distribution: Distribution) -> tuple[StudentT, float, float]:
+    """Return the one StudentT, and its limits, that shifts, factors and truncations of a StudentT come to."""
+    if isinstance(distribution, StudentT):
+        return distribution, -np.inf, np.inf
+    assert isinstance(distribution, Derived)
+    t, *limits = _limited_t(distribution.source)
+    if not isinstance(distribution, Truncated):
+        scale = t.scale if isinstance(distribution, Shifted) else abs(distribution.from_source(t.scale))
+        t = StudentT(distribution.from_source(t.center), scale, t.df)
+    low, high = np.sort(distribution.from_source(np.array(limits)))
+    return t, low, high
 
 
 def _is_mirrored(source: Distribution) -> bool:

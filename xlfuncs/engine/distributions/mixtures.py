@@ -6,18 +6,15 @@ import numpy as np
 
 from xlfuncs.engine.checks import Array, refuse
 from xlfuncs.engine.distributions.base import Distribution
-from xlfuncs.engine.distributions.compound import slices
 from xlfuncs.engine.distributions.compression import compress
-from xlfuncs.engine.distributions.derived import tabulated
 from xlfuncs.engine.distributions.remote_tails import with_moments
+from xlfuncs.engine.distributions.slicing import slices
 from xlfuncs.engine.distributions.tables import Empirical
 from xlfuncs.engine.distributions.totals import Outcomes, mean_and_sd, summarized
 
 MOST_MIXED = 200
 """Each continuous distribution takes about 7 MB while it is mixed."""
 _MOST_OUTCOMES = 50_000
-_STEPS = (np.arange(128) + 0.5) / 128
-"""Each straight piece of an Empirical is cut at these shares of its length."""
 
 
 def mixture(parts: Sequence[Distribution], weights: Array) -> Distribution:
@@ -33,7 +30,7 @@ def mixture(parts: Sequence[Distribution], weights: Array) -> Distribution:
     separate = [_separate(part) for part, _ in used]
     # A repeated value marks a point mass, so separate outcomes are listed twice.
     listed = [
-        (np.tile(outcomes[0], 2), np.tile(outcomes[1], 2) / 2) if outcomes else _sliced(part)
+        (np.tile(outcomes[0], 2), np.tile(outcomes[1], 2) / 2) if outcomes else slices(part)
         for outcomes, (part, _) in zip(separate, used, strict=True)
     ]
     values = np.concatenate([values for values, _ in listed])
@@ -55,10 +52,3 @@ def _separate(part: Distribution) -> Outcomes | None:
     if isinstance(part, Empirical) and part.values[0] == part.values[-1]:
         return part.values[:1], np.ones(1)
     return part.outcomes(_MOST_OUTCOMES)
-
-
-def _sliced(part: Distribution) -> Outcomes:
-    if isinstance(line := tabulated(part), Empirical):
-        values = line.values[:-1, None] + np.outer(np.diff(line.values), _STEPS)
-        return values.ravel(), np.repeat(np.diff(line.probabilities) / len(_STEPS), len(_STEPS))
-    return slices(part)

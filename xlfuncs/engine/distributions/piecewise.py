@@ -18,12 +18,21 @@ _NUDGE = 1e-10
 """A probability too small to matter, which still shows in 12 digits."""
 _WIDE_GAP = 30
 """A gap between outcomes is kept as a gap if it is this many times the average one."""
+_TOLERABLE, _CLOSE = 2e-3, 5e-4
+"""A line that misses a cumulative probability by the first is refined, until its chords are within the second."""
+_PROBES = np.linspace(0, 1, 4097)[1:-1]
+"""The probabilities at which the miss is measured."""
+_MOST_CORNERS = 750
+"""So many always fit a cell."""
 
 
-def corners(values: ArrayLike, weights: ArrayLike | None, at_anchors: Array | None = None) -> tuple[Array, Array]:
+def corners(
+    values: ArrayLike, weights: ArrayLike | None, at_anchors: Array | None = None, refine: bool = False
+) -> tuple[Array, Array]:
     """Return the probabilities and values of a line with these outcomes' mean, sd, tails, point masses and gaps.
 
     `at_anchors` are the values that it must take at ANCHORS. By default they are the outcomes' own quantiles.
+    `refine` adds corners if the line would otherwise miss their cumulative probability.
     """
     x, outcome = np.unique(np.ravel(values).astype(float), return_inverse=True)
     masses = np.bincount(outcome, None if weights is None else np.ravel(weights)).astype(float)
@@ -50,7 +59,37 @@ def corners(values: ArrayLike, weights: ArrayLike | None, at_anchors: Array | No
 
     if at_anchors is None:
         at_anchors = x[np.searchsorted(cumulative, ANCHORS - _NUDGE)]
-    return _simplified(*_through_anchors(p, q, keep, at_anchors))
+    p, q, keep = _through_anchors(p, q, keep, at_anchors)
+    line = _simplified(p, q, keep)
+    return _simplified(p, q, _refined(p, q, keep)) if refine and _miss(line, p, q) > _TOLERABLE else line
+
+
+def _miss(line: tuple[Array, Array], p: Array, q: Array) -> float:
+    """Return the most by which a line misses the staircase's cumulative probability."""
+    values = rounded(q[np.searchsorted(p, _PROBES)])
+    # Where the line has a point mass, it covers every probability from the one below it to the one at it.
+    below, at_most = (np.interp(np.nextafter(values, way), line[1], line[0]) for way in (-np.inf, np.inf))
+    return float(np.maximum(below - _PROBES, _PROBES - at_most).max())
+
+
+def _refined(p: Array, q: Array, keep: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Keep more corners: in each round, the one furthest from each chord (Douglas and Peucker, 1973)."""
+    after = np.searchsorted(p, _PROBES)
+    places = np.unique(np.concatenate([after - 1, after, np.flatnonzero(keep)]))
+    p, q, chosen = p[places], q[places], keep[places]
+    while True:
+        kept = np.flatnonzero(chosen)
+        chord = np.minimum(chosen.cumsum(), len(kept) - 1) - 1
+        left, right = kept[chord], kept[chord + 1]
+        rise = q[right] - q[left]
+        misses = abs(p - p[left] - (p[right] - p[left]) * (q - q[left]) / np.where(rise > 0, rise, 1)) * (rise > 0)
+        worst = np.flatnonzero(misses == np.maximum.reduceat(misses, kept[:-1])[chord])
+        # The worst go first, in case room runs out. Each takes two corners at most: itself and a bend.
+        room = (_MOST_CORNERS - len(kept) - int(np.sum(np.diff(places[kept]) > 1))) // 2
+        added = worst[_largest(misses[worst], misses[worst] > max(_CLOSE, misses.max() / 2), max(room, 0))]
+        if not len(added):
+            return np.bincount(places[chosen], minlength=len(keep)) > 0
+        chosen[added] = True
 
 
 def _largest(sizes: Array, eligible: NDArray[np.bool_], count: int) -> NDArray[np.intp]:

@@ -202,7 +202,7 @@ def _sampled(parts: Sequence[Distribution], correlation: Floats, sds: Array, mea
     heavy = unseen > _MOST_UNSEEN_VARIANCE * seen
     remote = mean + np.array([-1, 1])[heavy] * np.sqrt(unseen[heavy] / _REMOTE)
     values, weights = np.append(values, remote), np.append(weights, np.full(len(remote), _REMOTE))
-    draws = _rounded_sums(values, sds.max()), _tilted(values, weights / weights.sum(), mean)
+    draws = _rounded_sums(values, sds.max()), tilted(values, weights / weights.sum(), mean)
     if not heavy.any():
         return draws, mean_and_sd(draws)[1]
     # Tilting and the remote outcomes add variance of their own, so a heavy tail's sd is taken from before them.
@@ -220,7 +220,7 @@ def _unseen_variance(part: Distribution, drawn: Array, weights: Array) -> Array:
     return missed
 
 
-def _tilted(values: Array, weights: Array, mean: float) -> Array:
+def tilted(values: Array, weights: Array, mean: float) -> Array:
     """Return weights that give this mean. Unlike moving the values, that leaves point masses and bounds in place."""
     gaps = values - weights @ values
     tilt = np.tanh(gaps / np.sqrt(weights @ gaps**2))
@@ -232,8 +232,7 @@ def _tilted(values: Array, weights: Array, mean: float) -> Array:
         "Total the parts with rare outcomes first, and then add that total to the others.",
         mean,
     )
-    tilted: Array = weights * (1 + strength * tilt)
-    return tilted
+    return np.asarray(weights * (1 + strength * tilt))
 
 
 def score_to_value(part: Distribution) -> Callable[[Array], Array]:
