@@ -15,7 +15,7 @@ from xlfuncs.engine.distributions.totals import Outcomes
 _POINTS, _STRIDE = 46_368, 28_657
 """Neighboring Fibonacci numbers, which give the most even lattice in two dimensions."""
 CROWDED = 1e-3
-"""A cell with more probability may hide a point mass or a steep rise, so the body is then found off the grid."""
+"""A grid's cell with more probability is too coarse: it may hide a point mass or a steep rise."""
 _SHORTEST_TAIL, _LONGEST_TAIL = 1e-3, 0.05
 """The probability at each end that comes from the grid, which draws tails better. It ends at the first crowded cell."""
 _BITS = 44

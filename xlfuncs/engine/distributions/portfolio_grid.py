@@ -12,6 +12,7 @@ from scipy import special
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.distributions.compound import common_unit
+from xlfuncs.engine.distributions.pairing import CROWDED
 from xlfuncs.engine.distributions.totals import Outcomes
 
 _CELLS, _MARGIN = 4096, 256
@@ -83,12 +84,14 @@ def on_grids(book: Classes, chances: Array, weights: Array) -> tuple[list[Outcom
     usual = usual_amounts(book, weights @ chances)[1]
     spans = usual // steps
     steps = np.where((spans > 0) & (steps > unit), usual / spans.clip(1), steps)  # Round amounts then fall on the grid.
-    parts = [_independent(book, *each, unit, usual) for each in zip(chances, lows, steps, strict=True)]
+    parts = [_independent(book, *each, unit, usual) for each in zip(chances, weights, lows, steps, strict=True)]
     weighted = [(values, weight * masses) for (values, masses), weight in zip(parts, weights, strict=True)]
     return weighted, bool((steps == unit).all())
 
 
-def _independent(book: Classes, p: Array, low: float, step: float, unit: float, usual: float) -> Outcomes:
+def _independent(
+    book: Classes, p: Array, weight: float, low: float, step: float, unit: float, usual: float
+) -> Outcomes:
     """Return the totals of independent items. Those with no surprise or one keep their own values, off the grid."""
     whole = book.counts * book.amounts
     # The series needs chances up to a half. So a likely item is counted in, and has a chance of being taken out.
@@ -105,12 +108,16 @@ def _independent(book: Classes, p: Array, low: float, step: float, unit: float, 
     cells = math.floor((low - base) / step) - _MARGIN + np.arange(_CELLS)  # Totals wrap around the grid.
     masses = np.diff(np.maximum.accumulate(grid[cells % _CELLS].cumsum().clip(0, 1 - listed[1].sum())), prepend=0)
     kept = masses > _NOISE
-    values = base + cells[kept] * step
+    values, masses = base + cells[kept] * step, masses[kept]
     can_cancel = step <= usual and moves.min() < 0 < moves.max()
     if step != unit and not can_cancel:  # Small amounts must not be rounded to no loss.
-        values[values == base] += math.copysign(step / 4, moves[abs(moves).argmin()])
+        values[values == base] += math.copysign(step / 2, moves[abs(moves).argmin()])
+    if step > max(unit, usual):  # A cell then stands for a range of totals, so a crowded one is spread over it.
+        crowded = weight * masses > CROWDED
+        values = np.concatenate([values, values[crowded] - step / 3, values[crowded] + step / 3])
+        masses = np.concatenate([masses / np.where(crowded, 3, 1), np.tile(masses[crowded] / 3, 2)])
     values = np.clip(values, whole[whole < 0].sum(), whole[whole > 0].sum())
-    return np.append(values, listed[0]), np.append(masses[kept], listed[1])
+    return np.append(values, listed[0]), np.append(masses, listed[1])
 
 
 def _transform(p: Array, places: Array, counts: Array) -> Array:
