@@ -13,9 +13,9 @@ from xlfuncs.engine.forecasting.auto.events import Event
 from xlfuncs.engine.forecasting.auto.extrapolation import Extrapolation, MemberShocks
 from xlfuncs.engine.forecasting.auto.filters import STRIDE, filters_for, window
 from xlfuncs.engine.forecasting.auto.posterior import weigh
-from xlfuncs.engine.forecasting.auto.transforms import POWERS, damping, scaled, unscaled
+from xlfuncs.engine.forecasting.auto.transforms import POWERS, damping, scaled, unscaled, upward_share
 from xlfuncs.engine.forecasting.paths import DRAWS
-from xlfuncs.engine.forecasting.shocks import Shocks, mirrored
+from xlfuncs.engine.forecasting.shocks import Shocks
 
 _MEMBERS = 50
 """How many pairs of a candidate and a scale the paths are drawn from."""
@@ -135,10 +135,21 @@ class Average:
             effects = self.posterior.effects[chosen, :, scale, None] + spread * effect_shocks
             added = self._effects_ahead(effects, horizon, shared, POWERS[scale] == 0)
             center = center - expected[:, :horizon, 1:] @ effects + added
-        futures = mirrored(extrapolation.noise(shared.ahead(horizon))[:, :horizon] * ahead**self.prior.widening)
-        futures *= spread
+        moves = extrapolation.noise(shared.ahead(horizon))[:, :horizon] * ahead**self.prior.widening
+        moves *= spread[..., ::2]  # Both paths of a pair have the same.
+        futures = self._skewed_pairs(moves, scale, chosen)
         futures += center
         return shared.in_order(self._values(futures, center, scale, chosen))
+
+    def _skewed_pairs(self, moves: Array, scale: NDArray[np.intp], chosen: NDArray[np.intp]) -> Array:
+        """Return each move followed by its mirror image, with the upward one of the two cut to its share."""
+        passing = np.sqrt(special.expit(-np.asarray(self.filters.parts.walk)[chosen]))
+        ahead = np.arange(1.0, moves.shape[1] + 1).clip(max=self.prior.skew_horizon)
+        cut = moves * upward_share(self.posterior.noise[-1, chosen] * passing, scale, ahead)[:, :, None]
+        pairs = np.empty((*moves.shape[:-1], 2 * moves.shape[-1]))
+        np.minimum(moves, cut, out=pairs[..., ::2])
+        np.negative(np.maximum(moves, cut, out=cut), out=pairs[..., 1::2])
+        return pairs
 
     def _outlooks(self, moves: Array, scale: NDArray[np.intp], chosen: NDArray[np.intp]) -> Array:
         """Return about how far each member expects the history to rise in the first stride, on the raw scale."""

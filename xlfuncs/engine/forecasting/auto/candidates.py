@@ -40,8 +40,8 @@ class Parts(NamedTuple):
 class Prior(NamedTuple):
     """All that is tuned, on holdouts cut from the training parts of M3.
 
-    benchmarks/forecasting_tuning.py reproduces `inflation` and `widening` for months. `walks` were chosen by hand.
-    The other numbers come from the first release's fit, which no script here reproduces.
+    benchmarks/forecasting_tuning.py reproduces `inflation` and `widening` for months. `walks` and `skew_horizon` were
+    chosen by hand. The other numbers come from the first release's fit, which no script here reproduces.
     """
 
     center: Parts
@@ -61,6 +61,8 @@ class Prior(NamedTuple):
     """The spread grows by the horizon to this power, beyond what the models expect."""
     small_sample_inflation: float
     """The spread grows by this over the length of the history."""
+    skew_horizon: int = 12
+    """The periods over which the cut in upward shocks grows (see `upward_share`). It was chosen on simulations."""
     walks: tuple[tuple[Parts, float], ...] = ()
     """Candidates with no noise, each with its log prior weight, for a prior whose own draws are nearly all noisy.
 
@@ -95,6 +97,7 @@ QUARTERLY = Prior(
     inflation=0.96,
     widening=0.05,
     small_sample_inflation=0.1,
+    skew_horizon=4,
 )
 YEARLY = Prior(
     center=Parts(2.5, 0.9, 1.0, -2.1, 1.1, -0.9, -1.0, -4.5, 1.0),
@@ -107,6 +110,7 @@ YEARLY = Prior(
     inflation=1.01,
     widening=0.11,
     small_sample_inflation=0.1,
+    skew_horizon=1,
 )
 
 _DRAWN = 97
@@ -129,7 +133,7 @@ def prior_for(season: int, length: int) -> Prior:
         cautious = MONTHLY._replace(inflation=YEARLY.inflation, widening=YEARLY.widening, walks=())
         return YEARLY if length < _PERHAPS_MONTHS else cautious
     if season in (5, 7) or season > 24:  # Days and weeks pass too quickly to be forgotten at the pace of months.
-        return MONTHLY._replace(memory=144, carried=0.54, inflation=0.92, widening=0)
+        return MONTHLY._replace(memory=144, carried=0.54, inflation=0.92, widening=0, skew_horizon=4)
     return QUARTERLY if 1 < season <= 4 else MONTHLY
 
 

@@ -111,7 +111,7 @@ class Auto:
         message = "history has {} values in its last {} periods, and needs {}. Check its dates, or use fewer drivers."
         refuse(count < least, message, count, min(len(history), window(season)), least)
         self.average = Average(history, season, drivers)
-        return self.average if self.driven else resampled_if_lumpy(self.average, history, season)
+        return resampled_if_lumpy(self.average, history, season, drivers)
 
     def _without_long_cycle(self, history: Array) -> Array:
         """Return the history less any long season, whose shape is kept in `cycle`."""

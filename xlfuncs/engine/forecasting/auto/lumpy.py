@@ -9,7 +9,7 @@ from scipy import special
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.forecasting.auto.averaging import Average
-from xlfuncs.engine.forecasting.auto.lumpy_course import Course
+from xlfuncs.engine.forecasting.auto.lumpy_course import FEWEST_AMOUNTS, Course
 from xlfuncs.engine.forecasting.paths import DRAWS
 from xlfuncs.engine.forecasting.shocks import Shocks
 
@@ -27,6 +27,8 @@ _HALF_LIFE = 2
 """The years in which an amount's weight halves."""
 _TOLERANCE, _CHECK_DRAWS = 1.15, 400
 """The average is kept if the mean of so many of its paths is within this factor of the resampled mean."""
+_EXPLAINED = 0.5
+"""Drivers that explain this share of the amounts' variance are the cause of the jumps, as promotions may be."""
 _WIDEST_KERNEL = 0.4
 """The most noise, in logarithms, around a resampled amount. It lets a future amount pass the largest so far."""
 
@@ -38,9 +40,9 @@ class Lumpy:
     Each ratio is also weighted by the course, so that the same estimate gives back the history's own weighted total.
     """
 
-    def __init__(self, amounts: Array, season: int, year: int) -> None:
+    def __init__(self, amounts: Array, season: int, year: int, drivers: Array | None = None) -> None:
         """NaN is a period that does not count. The course is that of the amounts' sizes, whatever their signs."""
-        self.course = Course(np.abs(amounts), season, year)
+        self.course = Course(np.abs(amounts), season, year, drivers)
         fitted = np.exp(self.course.logs(np.arange(-len(amounts), 0.0)))
         ratios = amounts / fitted
         seen = np.flatnonzero(~np.isnan(ratios))
@@ -66,13 +68,13 @@ class Lumpy:
         course, periods = self.course, np.arange(float(horizon))
         ratios = self.ratios[np.searchsorted(self.cumulative, special.ndtr(shocks.ahead(horizon)))]
         # Doubt about the course, and the kernel's noise, spread the paths and leave their mean as it is.
-        doubt = (course.level_sd + course.slope_sd * course.years(periods))[:, None]
+        doubt = course.sds(periods)[:, None]
         noise = doubt * shocks.normal("level", 1) + self.bandwidth * shocks.ahead(horizon, "amount")
         centers = course.logs(periods)[:, None] - (doubt**2 + self.bandwidth**2) / 2
         return np.asarray(ratios * np.exp(centers + noise))
 
 
-def resampled_if_lumpy(average: Average, history: Array, season: int) -> Average | Lumpy:
+def resampled_if_lumpy(average: Average, history: Array, season: int, drivers: Array) -> Average | Lumpy:
     """Return the average that was fitted to a history, unless the history is lumpy and the average misses its mean."""
     year = max(season, YEAR)
     recent, amounts = history[-_YEARS_JUDGED * year :], history[-_YEARS_FITTED * year :]
@@ -81,7 +83,10 @@ def resampled_if_lumpy(average: Average, history: Array, season: int) -> Average
     closed = (recent == 0) * 1.0
     if 1 < season < len(closed) and _follows(closed[:-season], closed[season:]):  # Such as every Sunday.
         return average
-    lumpy = Lumpy(np.where(amounts < 0, np.nan, amounts), season, year)
+    amounts, drivers = np.where(amounts < 0, np.nan, amounts), drivers[len(history) - len(amounts) :]
+    if drivers.size:  # The means are not compared, since two plans for the drivers must get the same model.
+        return average if _left_to_drivers(amounts, drivers[: len(amounts)]) else Lumpy(amounts, season, year, drivers)
+    lumpy = Lumpy(amounts, season, year)
     ratio = average.paths(year, _CHECK_DRAWS).mean() / lumpy.means(year).mean()
     return average if 1 / _TOLERANCE < ratio < _TOLERANCE else lumpy
 
@@ -95,6 +100,19 @@ def _is_lumpy(logs: Array, season: int) -> bool:
     yearly = np.abs(logs[season:] - logs[:-season])
     yearly = yearly[~np.isnan(yearly)]
     return len(yearly) <= _FEWEST_TURNS or bool((yearly > _JUMP).mean() >= _LEAST_JUMP_SHARE)
+
+
+def _left_to_drivers(amounts: Array, drivers: Array) -> bool:
+    """Tell whether drivers explain the jumps or the zeros, or these amounts cannot show the drivers' effects."""
+    seen = ~np.isnan(amounts)
+    amounts, drivers = amounts[seen] / np.nanmax(amounts), drivers[seen]
+    if np.count_nonzero(amounts) < FEWEST_AMOUNTS + drivers.shape[1] or not np.ptp(drivers[amounts > 0], axis=0).all():
+        return True
+    drivers = (drivers - drivers.mean(axis=0)) / drivers.std(axis=0)
+    if any(_follows(each, (amounts == 0) * 1.0) for each in (*drivers.T, *-drivers.T)):
+        return True
+    left = amounts - drivers @ np.linalg.lstsq(drivers, amounts, rcond=None)[0]
+    return bool(left.var(ddof=1 + drivers.shape[1]) < (1 - _EXPLAINED) * amounts.var(ddof=1))
 
 
 def _follows(before: Array, after: Array) -> bool:

@@ -1,4 +1,4 @@
-"""Estimate the course that lumpy amounts scatter around: their trend, their changes of level and their season.
+"""Estimate the course that lumpy amounts scatter around: their trend, changes of level, season and drivers.
 
 It is a gamma regression with a log link (McCullagh and Nelder, 1989), averaged over priors with and without each part.
 It is fitted to the amounts' cube roots, which neither a huge amount nor a tiny one can sway far. Where the lumps grow
@@ -21,6 +21,8 @@ _SEASONS = ((0.0, 0), (0.8, 3), (0.8, 0))
 """The prior sds of the season, and the powers by which its harmonics fall off: none, a smooth one and a jagged one."""
 _LEVEL_SD = 10.0
 """The prior sd of the level, which is wide enough to say nothing."""
+_DRIVER_SD = 0.7
+"""The prior sd of the effect of one sd of a driver. It is enough to double the amounts."""
 _CHANGES_A_YEAR = 4
 _FADING = 2.0
 """The years in which the trend fades by a factor of e, so that a chance slope cannot compound without end."""
@@ -41,9 +43,16 @@ _LONE_SD = 0.5
 class Course:
     """The fitted course, in logarithms. Periods count from 0, the first one ahead."""
 
-    def __init__(self, amounts: Array, season: int, year: int) -> None:
-        """`year` is the number of periods that the priors take for a year. Only positive amounts count."""
-        self.season, self.year = season, year
+    def __init__(self, amounts: Array, season: int, year: int, drivers: Array | None = None) -> None:
+        """`year` is the number of periods that the priors take for a year. Only positive amounts count.
+
+        `drivers` has axes period and driver. It starts with the amounts, and goes on through the periods ahead.
+        """
+        self.season, self.year, self.length = season, year, len(amounts)
+        drivers = np.empty((len(amounts), 0)) if drivers is None else drivers
+        past = drivers[: len(amounts)]
+        self.drivers = (drivers - past.mean(axis=0)) / np.where(np.ptp(past, axis=0), past.std(axis=0), np.inf)
+        self.driver_effects = self.driver_sds = np.zeros(drivers.shape[1])
         self.changes = -np.arange(year, len(amounts) * _CHANGES_A_YEAR, year) / _CHANGES_A_YEAR
         """The periods at which the level may have changed."""
         self.harmonics = np.arange(1.0, season // 2 + 1)
@@ -64,15 +73,19 @@ class Course:
         """Average the regressions of the amounts' roots, under each prior."""
         priors = list(product(_SLOPES, _WANDERINGS, _SEASONS))
         sds = np.array([self._sds(slope, wandering, *cycle) for slope, wandering, cycle in priors])
-        design = self._design(periods) * sds[:, None] / _ROOT
+        own = sds.shape[1]
+        sds = np.hstack([sds, np.full((len(sds), self.drivers.shape[1]), _DRIVER_SD)])
+        design = np.hstack([self._design(periods), self._drivers_in(periods)]) * sds[:, None] / _ROOT
         values = roots = roots / roots.mean()
         for _ in range(_FITS):
             effects, covariances, weights = _regressions(design, values)
             values = _capped(roots, weights @ (design @ effects[:, :, None])[:, :, 0])
         effects, covariances = effects * sds, covariances * sds[:, None] * sds[:, :, None]
-        self.effects = weights @ effects
-        variances = covariances.diagonal(axis1=1, axis2=2) + (effects - self.effects) ** 2
-        self.level_sd, self.slope_sd = np.sqrt(weights @ variances)[:2].tolist()
+        means = weights @ effects
+        errors = np.sqrt(weights @ (covariances.diagonal(axis1=1, axis2=2) + (effects - means) ** 2))
+        self.effects, self.driver_effects = np.split(means, [own])
+        self.level_sd, self.slope_sd = errors[:2].tolist()
+        self.driver_sds = errors[own:]
 
     def _sds(self, slope: float, wandering: float, season: float, smoothness: float) -> Array:
         """Return the prior sd of each column of the design."""
@@ -87,14 +100,26 @@ class Course:
         before = periods[:, None] < self.changes
         return np.column_stack([np.ones(len(periods)), self.years(periods), before, np.cos(angles), np.sin(angles)])
 
+    def _drivers_in(self, periods: Array) -> Array:
+        """Return the standardised drivers. Axes: period, driver."""
+        return self.drivers[self.length + periods.astype(int)] if self.drivers.size else np.empty((len(periods), 0))
+
     def years(self, periods: Array) -> Array:
         """Return how many years of the trend lie between today and each period."""
         years = periods / self.year
         return np.where(years > 0, -_FADING * np.expm1(-years / _FADING), years)
 
     def logs(self, periods: Array) -> Array:
-        """Return the course in these periods."""
-        return np.asarray(self._design(periods) @ self.effects)
+        """Return the course in these periods. Beyond the most that drivers have added, they do not compound."""
+        driven = self._drivers_in(periods) @ self.driver_effects
+        beyond = np.maximum(driven - (self.drivers[: self.length] @ self.driver_effects).max(), 0)
+        return np.asarray(self._design(periods) @ self.effects + driven - beyond + np.log1p(beyond))
+
+    def sds(self, periods: Array) -> Array:
+        """Return how uncertain the course is in these periods ahead."""
+        of_drivers = np.linalg.norm(self._drivers_in(periods) * self.driver_sds, axis=1)
+        of_trend = self.level_sd + self.slope_sd * self.years(periods)
+        return np.asarray(np.hypot(of_trend, np.minimum(of_drivers, _DRIVER_SD)))
 
 
 def _regressions(design: Array, values: Array) -> tuple[Array, Array, Array]:

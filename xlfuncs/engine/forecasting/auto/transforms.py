@@ -11,6 +11,9 @@ _RAW, _SQUARE_ROOT = 0, 1
 """Positions in POWERS."""
 _ERRATIC = 0.7
 """A history is erratic when one sd of its noise, in logarithms, is this large: enough to double or halve a value."""
+_EXCESS = 0.45
+"""The multiple of the noise's variance by which the first upward shock is too large. It was set so that simulated
+lognormal, gamma and mixed amounts get their true mean."""
 
 
 def scaled(values: Array) -> Array:
@@ -27,6 +30,17 @@ def damping(log_noise: Array, scale: NDArray[np.intp]) -> Array:
     by 7,000 is no reason to think that 7,000 will be followed by millions. The more a scale curves, the less counts.
     """
     return np.asarray(np.hypot(1, (log_noise / _ERRATIC) ** 3) ** (POWERS[scale] - 1))
+
+
+def upward_share(log_noise: Array, scale: NDArray[np.intp], ahead: Array) -> Array:
+    """Return the share of an upward shock that counts. Axes: member, period ahead.
+
+    `log_noise` is the sd, in logarithms, of the noise that does not last. Shocks are wider than that noise, the more
+    so the further ahead, since they also hold doubt about the level and the noise's size. A curved scale would turn
+    that doubt into a higher mean. Beyond erratic noise, `damping` takes over.
+    """
+    excess = _EXCESS * (1 - POWERS[scale]) * np.minimum(log_noise, _ERRATIC) ** 2
+    return np.asarray(1 / (1 + np.outer(excess, np.sqrt(ahead))))
 
 
 def unscaled(levels: Array, scale: int, knee: Array, slope: Floats = 1.0) -> Array:
