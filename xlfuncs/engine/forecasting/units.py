@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xlfuncs.engine.checks import Array
+from xlfuncs.engine.forecasting import seasons
 
 _OVERLAP = 12
 """How many of a new unit's first periods set its size beside the older units."""
+_TAKEN_OVER = 0.5
+"""If the other units gained this share of a closed one's business, the total has the smaller step with it left in."""
 _SHORTEST_RECORD = 3
 """Fewer values cannot tell a unit's noise from its growth."""
 _NOISE_MEMORY = 23
@@ -32,24 +36,79 @@ def actual(units: Array) -> Array:
 
 
 def like_for_like(units: Array) -> Array:
-    """Return the total, with the periods before a unit's start restated as if it had been there all along.
+    """Return the total, restated as if today's units had been there all along, and no others.
 
-    A model would read the jump at its start as growth or as noise. So the earlier totals are chained on at the size
-    that the new unit has beside the older ones, as a price index takes in a new product.
+    A model would read the jump at a unit's start or end as a trend, as noise or as a step that may come again.
     """
-    total = actual(units)
     if units.shape[1] == 1:
-        return total
+        return actual(units)
+    lost = _lost(units)
+    total = _chained(units[:, ~lost])
+    if lost.any():
+        # Where all of today's units started late, the closed ones are the only record of the time before.
+        start, closed = int(np.isnan(total).argmin()), _chained(units[:, lost])
+        older = np.where(closed == 0, np.nan, closed)[start:]
+        overlaps = not np.isnan(older + total[start:]).all()
+        total[:start] = _backcast(closed[:start], older, total[start:]) if overlaps else closed[:start]
+    return np.where(np.isnan(actual(units)), np.nan, total)
+
+
+def _chained(units: Array) -> Array:
+    """Return the total, with each late unit chained on to earlier periods, as a price index takes in a product."""
+    total = actual(units).copy()
     for start, older, newer in _late_starts(units):
-        both = np.flatnonzero(~np.isnan(older + newer))[:_OVERLAP]
-        older, newer = older[both], newer[both]
-        if not len(both):
-            total[:start] = np.nan
-        elif _one_sign(np.concatenate([total[:start], older, newer])) and older.all():
-            total[:start] *= 1 + newer.sum() / older.sum()
-        else:  # A ratio means nothing for amounts that touch or cross zero, such as profits.
-            total[:start] += newer.mean()
+        total[:start] += _backcast(total[:start], older, newer)
     return total
+
+
+def _backcast(earlier: Array, older: Array, newer: Array) -> Array:
+    """Return what `newer` would have been beside the `earlier` totals, from its first periods beside `older`."""
+    both = np.flatnonzero(~np.isnan(older + newer))[:_OVERLAP]
+    older, newer = older[both], newer[both]
+    if not len(both):
+        return np.full(len(earlier), np.nan)
+    if _one_sign(np.concatenate([earlier, older, newer])) and older.all():
+        return np.asarray(earlier * (newer.sum() / older.sum()))
+    return np.full(
+        len(earlier), newer.mean()
+    )  # A ratio means nothing for amounts that touch or cross zero, as profits do.
+
+
+def _lost(units: Array) -> NDArray[np.bool_]:
+    """Mark the units that have closed, unless the others took over their business, or none is left."""
+    ends = np.array([_end(amounts) for amounts in units.T])
+    lost = ends < len(units)
+    if lost.all() or not lost.any():
+        return np.zeros(len(ends), bool)
+    rest = _chained(units[:, ~lost])
+    # Changes over whole seasons leave out the season that the units share, and long ones take in a gradual move.
+    season = seasons.detect(rest)
+    lag = season * -(-_OVERLAP // season)
+    lag = lag if 2 * lag <= len(units) else 1
+    for end in np.unique(ends[lost]):
+        closed = np.nansum(units[:, ends == end], axis=1)
+        lost[ends == end] = _share_taken_over(closed, rest, lag) < _TAKEN_OVER
+    return lost
+
+
+def _end(amounts: Array) -> int:
+    """Return the period from which a unit is closed, or the history's length if it is not.
+
+    It must have missed two turns running, a turn being its longest wait. One may be a late posting.
+    """
+    active, idle = np.flatnonzero(np.nan_to_num(amounts)), np.flatnonzero(amounts == 0)
+    if not len(active) or np.count_nonzero(idle > active[-1]) < 2 * np.diff(active).max(initial=1):
+        return len(amounts)
+    return int(active[-1]) + 1
+
+
+def _share_taken_over(closed: Array, rest: Array, lag: int) -> float:
+    """Return how much the other units rose for each 1 by which the closed ones fell, by a regression of changes."""
+    changes = np.column_stack([closed[:-lag] - closed[lag:], rest[lag:] - rest[:-lag]]) / np.abs(closed).max(
+        initial=1e-300
+    )
+    falls, rises = changes[~np.isnan(changes).any(axis=1)].T
+    return float(np.linalg.lstsq(np.column_stack([falls, np.ones(len(falls))]), rises, rcond=None)[0][0])
 
 
 def young_units_noise(units: Array, spread: float) -> Iterator[tuple[Array, float]]:
@@ -58,7 +117,7 @@ def young_units_noise(units: Array, spread: float) -> Iterator[tuple[Array, floa
     The restated totals vary only as the older units did, so a model sees the young unit's noise in just part of
     its errors. `spread` is the sd of that forecast's first period. Noise that is small beside it does not count.
     """
-    for _, older, newer in _late_starts(units):
+    for _, older, newer in _late_starts(units[:, ~_lost(units)]):
         both = ~np.isnan(older + newer)
         if both.sum() < _SHORTEST_RECORD:
             continue
