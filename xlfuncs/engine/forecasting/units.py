@@ -76,7 +76,7 @@ def _backcast(earlier: Array, older: Array, newer: Array) -> Array:
 
 def _lost(units: Array) -> NDArray[np.bool_]:
     """Mark the units that have closed, unless the others took over their business, or none is left."""
-    ends = np.array([_end(amounts) for amounts in units.T])
+    ends = np.array([closed_from(amounts) for amounts in units.T])
     lost = ends < len(units)
     if lost.all() or not lost.any():
         return np.zeros(len(ends), bool)
@@ -91,8 +91,8 @@ def _lost(units: Array) -> NDArray[np.bool_]:
     return lost
 
 
-def _end(amounts: Array) -> int:
-    """Return the period from which a unit is closed, or the history's length if it is not.
+def closed_from(amounts: Array) -> int:
+    """Return the period from which a unit or a line is closed, or the history's length if it is not.
 
     It must have missed two turns running, a turn being its longest wait. One may be a late posting.
     """

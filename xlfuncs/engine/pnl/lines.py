@@ -7,10 +7,11 @@ from scipy import special
 
 from xlfuncs.engine.checks import Array
 from xlfuncs.engine.forecasting import models
-from xlfuncs.engine.forecasting.calendar.calendars import Ints, month_start, whole_months
+from xlfuncs.engine.forecasting.calendar.calendars import month_start, whole_months
 from xlfuncs.engine.forecasting.calendar.timeline import Timeline
 from xlfuncs.engine.forecasting.paths import DRAWS
 from xlfuncs.engine.forecasting.shocks import Shocks
+from xlfuncs.engine.forecasting.units import closed_from
 from xlfuncs.engine.pnl.ledgers import YEAR
 
 HORIZON = 12
@@ -44,7 +45,7 @@ def futures(history: Array, through: int) -> Array:
     `history` runs from the unit's first month to the month `through`.
     """
     active = np.flatnonzero(history)
-    if not len(active) or _has_ended(active, len(history)):
+    if not len(active) or (len(active) > 1 and closed_from(history) < len(history)):
         return np.zeros((HORIZON, DRAWS))
     if len(active) == 1 < len(history):
         return _after_one_amount(history, int(active[0]), through)
@@ -61,11 +62,6 @@ def futures(history: Array, through: int) -> Array:
     paths = models.paths(past, "auto", HORIZON)
     ordered = np.sort(paths, axis=1)
     return np.asarray(np.clip(paths, ordered[:, _TRIMMED, None], ordered[:, -1 - _TRIMMED, None]))
-
-
-def _has_ended(active: Ints, months: int) -> bool:
-    """Tell whether a line has missed two turns running, a turn being its longest wait. One may be a late posting."""
-    return len(active) > 1 and bool(months - 1 - active[-1] >= 2 * np.diff(active).max())
 
 
 def _ends_in_spike(values: Array) -> bool:
