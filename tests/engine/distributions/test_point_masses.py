@@ -86,3 +86,19 @@ def test_a_sum_follows_a_steep_rise_beside_each_outcome():
     x = np.add.outer(counts, np.geomspace(1e-8, 1, 50)).ravel()
     exact = stats.gamma.cdf(x[:, None] - counts, 0.2, scale=10) @ stats.poisson.pmf(counts, 2)
     assert total.below(x) == pytest.approx(exact, abs=HALF_A_POINT)
+
+
+@pytest.mark.parametrize(("items", "expected"), [(20, 3), (40, 3), (300, 0.5), (600, 1)])
+def test_a_portfolio_keeps_its_tail_as_well_as_its_masses(items, expected):
+    random = np.random.default_rng(items)
+    for _ in range(5):
+        amounts = np.ceil(random.lognormal(5.5, 1.5, items)).astype(int)
+        p = random.dirichlet(np.ones(items)).clip(0, 0.25) * expected
+        total, masses = xlfuncs.dist_portfolio(p, amounts, 0), convolved(p, amounts)
+        values = np.arange(len(masses), dtype=float)
+        assert worst_miss(total, values, masses) < HALF_A_POINT
+        for level in 0.95, 0.99, 0.999:
+            edge = values[np.searchsorted(masses.cumsum(), level)]
+            beyond = edge + masses @ (values - edge).clip(0) / (1 - level)
+            assert total.quantile(level) == pytest.approx(edge, rel=0.005)
+            assert xlfuncs.tail_mean(total, level) == pytest.approx(beyond, rel=0.001)

@@ -9,6 +9,8 @@ from xlfuncs.engine.distributions.parameters import rounded
 
 # The median and the ends of the 50%, 80%, 90%, 95%, 98% and 99% intervals are kept exactly.
 ANCHORS = np.array([0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975, 0.99, 0.995])
+RISK_ANCHORS = np.concatenate([[0.001], ANCHORS, [0.999]])
+"""These add the level at which capital is set, for totals that are calculated so far out."""
 _PROBABILITY_GRID = special.ndtr(np.linspace(-6, 6, 97))
 """A corner is kept at each of these. They are even in the normal score, and so dense in the tails."""
 _MOST_MASSES = 80
@@ -27,11 +29,15 @@ _MOST_CORNERS = 750
 
 
 def corners(
-    values: ArrayLike, weights: ArrayLike | None, at_anchors: Array | None = None, refine: bool = False
+    values: ArrayLike,
+    weights: ArrayLike | None,
+    at_anchors: Array | None = None,
+    refine: bool = False,
+    anchors: Array = ANCHORS,
 ) -> tuple[Array, Array]:
     """Return the probabilities and values of a line with these outcomes' mean, sd, tails, point masses and gaps.
 
-    `at_anchors` are the values that it must take at ANCHORS. By default they are the outcomes' own quantiles.
+    `at_anchors` are the values that it must take at `anchors`. By default they are the outcomes' own quantiles.
     `refine` adds corners if the line would otherwise miss their cumulative probability.
     """
     x, outcome = np.unique(np.ravel(values).astype(float), return_inverse=True)
@@ -58,8 +64,8 @@ def corners(
     keep |= len(x) <= _MOST_MASSES
 
     if at_anchors is None:
-        at_anchors = x[np.searchsorted(cumulative, ANCHORS - _NUDGE)]
-    p, q, keep = _through_anchors(p, q, keep, at_anchors)
+        at_anchors = x[np.searchsorted(cumulative, anchors - _NUDGE)]
+    p, q, keep = _through_anchors(p, q, keep, anchors, at_anchors)
     line = _simplified(p, q, keep)
     return _simplified(p, q, _refined(p, q, keep)) if refine and _miss(line, p, q) > _TOLERABLE else line
 
@@ -98,18 +104,20 @@ def _largest(sizes: Array, eligible: NDArray[np.bool_], count: int) -> NDArray[n
     return places[np.argsort(-sizes[places], kind="stable")[:count]]
 
 
-def _through_anchors(p: Array, q: Array, keep: NDArray[np.bool_], at: Array) -> tuple[Array, Array, NDArray[np.bool_]]:
+def _through_anchors(
+    p: Array, q: Array, keep: NDArray[np.bool_], anchors: Array, at: Array
+) -> tuple[Array, Array, NDArray[np.bool_]]:
     """Bend the line as little as it takes to pass through the anchors, whose values are `at`, and keep those."""
-    for anchor, value in zip(ANCHORS, at, strict=True):
+    for anchor, value in zip(anchors, at, strict=True):
         # A jump at an anchor is slanted slightly, so that the anchor's probability has one value.
         first, last = np.searchsorted(p, [anchor - _NUDGE / 2, anchor + _NUDGE / 2])
         if first < last and q[first] < value:
             p[first:last] = np.where(q[first:last] < value, anchor - _NUDGE, anchor + _NUDGE)
-    places = np.searchsorted(p, ANCHORS - _NUDGE / 2)
+    places = np.searchsorted(p, anchors - _NUDGE / 2)
     floors, ceilings = np.append(-np.inf, at), np.append(at, np.inf)
     stretch = np.repeat(np.arange(len(at) + 1), np.diff(places, prepend=0, append=len(p)))
     q = np.clip(q, floors[stretch], ceilings[stretch])
-    return np.insert(p, places, ANCHORS), np.insert(q, places, at), np.insert(keep, places, True)
+    return np.insert(p, places, anchors), np.insert(q, places, at), np.insert(keep, places, True)
 
 
 def _simplified(p: Array, q: Array, keep: NDArray[np.bool_]) -> tuple[Array, Array]:

@@ -12,13 +12,14 @@ from scipy import special
 
 from xlfuncs.engine.checks import Array, refuse
 from xlfuncs.engine.distributions.base import Distribution
-from xlfuncs.engine.distributions.buckets import with_items
+from xlfuncs.engine.distributions.buckets import combinations, with_items
 from xlfuncs.engine.distributions.compound import common_unit
 from xlfuncs.engine.distributions.compression import compress
 from xlfuncs.engine.distributions.parameters import amount, rounded
+from xlfuncs.engine.distributions.piecewise import RISK_ANCHORS
 from xlfuncs.engine.distributions.portfolio_grid import EXACT, Classes, extents, is_multiple, on_grids, usual_amounts
 from xlfuncs.engine.distributions.tables import certain
-from xlfuncs.engine.distributions.totals import Outcomes, summarized, zero_if_cancelled
+from xlfuncs.engine.distributions.totals import summarized, zero_if_cancelled
 
 _FEW = 12
 """Up to this many items, every combination is listed."""
@@ -58,18 +59,19 @@ def portfolio(probabilities: Array, amounts: Array, correlation: float) -> Distr
     book = _in_classes(p, amounts)
     factors = _factors(book, correlation)
     weights = special.softmax(-(factors**2) / 2)
-    if len(p) <= _FEW:
-        values, masses = _listed(book, np.array([book.chances(factor, correlation) for factor in factors]))
-        return summarized(rounded(zero_if_cancelled(fixed + values, size)), masses @ weights)
     chances = np.array([book.chances(factor, correlation) for factor in factors])  # Axes: factor, class.
+    items = np.repeat(np.arange(len(book.counts)), book.counts.astype(int))  # The class of each.
+    if len(p) <= _FEW:
+        values, masses = combinations(book.amounts[items], chances.T[items])
+        return summarized(rounded(zero_if_cancelled(fixed + values, size)), masses @ weights)
     apart = _off_grid(book, chances, weights)
     parts, is_exact = on_grids(book.only(~apart), chances[:, ~apart], weights)
     if apart.any():
-        items = np.repeat(np.flatnonzero(apart), book.counts[apart].astype(int))
-        items = items[np.argsort(-abs(book.amounts[items]), kind="stable")]
+        items = items[apart[items]]
         parts, is_exact = [with_items(parts, book.amounts[items], chances.T[items])], False
     values, masses = map(np.concatenate, zip(*parts, strict=True))
-    return (summarized if is_exact else compress)(zero_if_cancelled(fixed + values, size), masses)
+    values = zero_if_cancelled(fixed + values, size)
+    return summarized(values, masses) if is_exact else compress(values, masses, RISK_ANCHORS)
 
 
 def _in_classes(p: Array, amounts: Array) -> Classes:
@@ -97,20 +99,12 @@ def _factors(book: Classes, correlation: float) -> Array:
     return step * np.arange(-(_FACTOR_REACH // step), _FACTOR_REACH // step + 1)
 
 
-def _listed(book: Classes, chances: Array) -> Outcomes:
-    """Return the total of every combination, and its probability at each value of the factor, in a column."""
-    values, masses = np.zeros(1), np.ones((1, len(chances)))
-    for item in np.repeat(np.arange(len(book.counts)), book.counts.astype(int)):
-        values = np.append(values, values + book.amounts[item])
-        masses = np.vstack([masses * (1 - chances[:, item]), masses * chances[:, item]])
-    return values, masses
-
-
 def _off_grid(book: Classes, chances: Array, weights: Array) -> NDArray[np.bool_]:
     """Say which classes to add one at a time: those that a grid would blur, or all where that is as quick."""
     sizes = abs(book.amounts)
     unit = common_unit(np.unique(sizes))
-    if (extents(book, chances, unit)[1] == unit).all():
+    steps = extents(book, chances, unit)[1]
+    if (steps == unit).all():
         return np.zeros(len(sizes), bool)
     if book.counts.sum() <= min(_MOST_OFF_GRID, _ITEMS_PER_GRID * len(weights)):
         return np.ones(len(sizes), bool)
@@ -121,8 +115,10 @@ def _off_grid(book: Classes, chances: Array, weights: Array) -> NDArray[np.bool_
     is_round = is_multiple(sizes, unit) if unit else np.zeros(len(sizes), bool)
     no_odd = np.exp(np.log1p(-p) @ (book.counts * ~is_round))
     round_total = _likeliest_round_total(book.only(is_round), p[:, is_round], unit)
-    partners = np.maximum(none * odds.max(axis=1), no_odd * round_total)
-    masses = (weights * partners) @ odds * ~is_round
+    likeliest = none * odds.max(axis=1)
+    of_odd = (weights * np.maximum(likeliest, no_odd * round_total)) @ odds
+    of_round = (weights * likeliest * (steps > unit)) @ odds  # A grid holds them unless its step exceeds their unit.
+    masses = np.where(is_round, of_round, of_odd)
     need = np.maximum(masses / _SIZEABLE, sizes / (_GIANT * median))
     order = np.argsort(-need, kind="stable")
     order = order[(need[order] > 1) & (book.counts[order] <= _MOST_OFF_GRID)]

@@ -17,6 +17,8 @@ from xlfuncs.engine.distributions.totals import Outcomes
 
 _CELLS, _MARGIN = 4096, 256
 """The grid, and the cells at each end for totals that rounding to it pushes out."""
+_WRAP = _CELLS - 1
+"""As _CELLS is a power of 2, `& _WRAP` gives the remainder, several times faster than `% _CELLS`."""
 _REACH, _LARGEST = 8, 12
 """The grid covers this many sd each way, and this many of the largest amounts besides."""
 EXACT = 48
@@ -104,9 +106,9 @@ def _independent(
         listed = base + np.append(0, moves), none * np.append(1, book.counts * p / (1 - p))
         places = np.append(0, places)
         below, onward = np.floor(places).astype(np.int64), listed[1] * (places % 1)
-        grid -= np.bincount(np.append(below, below + 1) % _CELLS, np.append(listed[1] - onward, onward), _CELLS)
+        grid -= np.bincount(np.append(below, below + 1) & _WRAP, np.append(listed[1] - onward, onward), _CELLS)
     cells = math.floor((low - base) / step) - _MARGIN + np.arange(_CELLS)  # Totals wrap around the grid.
-    masses = np.diff(np.maximum.accumulate(grid[cells % _CELLS].cumsum().clip(0, 1 - listed[1].sum())), prepend=0)
+    masses = np.diff(np.maximum.accumulate(grid[cells & _WRAP].cumsum().clip(0, 1 - listed[1].sum())), prepend=0)
     kept = masses > _NOISE
     values, masses = base + cells[kept] * step, masses[kept]
     can_cancel = step <= usual and moves.min() < 0 < moves.max()
@@ -158,11 +160,15 @@ def _product(p: Array, places: Array, counts: Array, exact: NDArray[np.intp]) ->
     cells, onward = np.floor(places).astype(np.int64), places % 1
     terms = _SERIES @ np.vander(p, _TERMS + 1, increasing=True)[:, 1:].T
     terms *= counts - np.bincount(exact, minlength=len(p))
-    grid = np.bincount((np.outer(_POWERS, cells) % _CELLS).ravel(), (terms * (1 - onward)).ravel(), _CELLS)
-    grid += np.bincount((np.outer(_POWERS, cells + 1) % _CELLS).ravel(), (terms * onward).ravel(), _CELLS)
+    grid = np.bincount((np.outer(_POWERS, cells) & _WRAP).ravel(), (terms * (1 - onward)).ravel(), _CELLS)
+    grid += np.bincount((np.outer(_POWERS, cells + 1) & _WRAP).ravel(), (terms * onward).ravel(), _CELLS)
     logarithm = np.fft.rfft(grid)
     transform: Array = np.exp(logarithm - logarithm[0])
     live = np.flatnonzero(abs(transform) > _NOISE)
-    turns = _ROOTS[np.outer(cells[exact], live) % _CELLS] * (1 + np.outer(onward[exact], _ROOTS[live] - 1))
-    transform[live] *= np.prod(1 + p[exact, None] * (turns - 1), axis=0)
+    # Each item's transform is 1 - p + p u. Axes: item, frequency. The table is large, so it is changed in place.
+    each = np.outer((p * onward)[exact], _ROOTS[live] - 1)
+    each += p[exact, None]
+    each *= _ROOTS[np.outer(cells[exact], live) & _WRAP]
+    each += 1 - p[exact, None]
+    transform[live] *= each.prod(axis=0)
     return transform
