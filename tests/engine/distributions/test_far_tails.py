@@ -61,3 +61,26 @@ def test_a_t_keeps_the_variance_up_to_a_remote_limit(limits):
     # With 2 degrees of freedom the density is (2 + x^2)^-1.5, whose moments are elementary.
     first, second = np.sqrt(2), 2 * (np.arcsinh(1e9 / np.sqrt(2)) - 1)
     assert parse(f"Truncated(StudentT(0, 1, 2), {limits})").sd() == pytest.approx(np.sqrt(second - first**2))
+
+
+@pytest.mark.parametrize("level", [0.3, 0.999])
+@pytest.mark.parametrize(
+    ("text", "theirs"),
+    [
+        ("Uniform(-2, 6)", stats.uniform(-2, 8)),
+        ("Normal(10, 3)", stats.norm(10, 3)),
+        ("StudentT(5, 2, 3)", stats.t(3, 5, 2)),
+        ("Gamma(2.5, 4)", stats.gamma(2.5, scale=4)),
+        ("Lognormal(2, 2)", stats.lognorm(np.log(2) ** 0.5, scale=2**0.5)),
+        ("Beta(2, 5, -1, 3)", stats.beta(2, 5, -1, 4)),
+        ("PERT(0, 2, 8)", stats.beta(2, 4, 0, 8)),
+    ],
+)
+def test_a_tails_mean_is_scipys_integral(text, theirs, level):
+    high, low = theirs.expect(lb=theirs.ppf(level)), theirs.expect(ub=theirs.isf(level))
+    assert tail_mean(parse(text), level, high=True) == pytest.approx(high / (1 - level), rel=1e-6)
+    assert tail_mean(parse(text), level, high=False) == pytest.approx(low / (1 - level), rel=1e-6)
+
+
+def test_a_tail_that_holds_all_but_values_of_nil_has_the_whole_mean():
+    assert tail_mean(parse("Beta(0.001, 5)"), 0.01, high=True) == pytest.approx(0.001 / 5.001 / 0.99)

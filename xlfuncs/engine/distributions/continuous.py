@@ -68,13 +68,13 @@ class Lognormal(Parametric):
         )
 
     @property
-    def _log_sd(self) -> Floats:
+    def log_sd(self) -> Floats:
         """The standard deviation of the logarithm."""
         return np.sqrt(np.log1p((self.spread / self.average) ** 2))
 
     def _z(self, x: Floats) -> Floats:
         """Return the standard normal score of log(x)."""
-        log_sd = self._log_sd
+        log_sd = self.log_sd
         return np.log(np.maximum(x, 0.0) / self.average) / log_sd + log_sd / 2
 
     def mean(self) -> Floats:
@@ -85,7 +85,7 @@ class Lognormal(Parametric):
 
     @np.errstate(all="ignore")
     def quantile(self, p: Floats) -> Floats:
-        log_sd = self._log_sd
+        log_sd = self.log_sd
         return plain(self.average * np.exp(log_sd * (normal_quantile(p) - log_sd / 2)))
 
     def _below(self, x: Floats) -> Floats:
@@ -95,7 +95,7 @@ class Lognormal(Parametric):
         return special.ndtr(-self._z(x))
 
     def _density(self, x: Floats) -> Floats:
-        return np.where(x > 0, normal_density(self._z(x)) / x / self._log_sd, 0.0)
+        return np.where(x > 0, normal_density(self._z(x)) / x / self.log_sd, 0.0)
 
 
 class Gamma(Parametric):
@@ -296,15 +296,15 @@ class _BetaShaped(_Bounded):
         return self._at(special.betaincinv(self.alpha, self.beta, p))
 
     @staticmethod
-    def _tail(a: Floats, b: Floats, near: Floats, far: Floats) -> Floats:
+    def end_area(a: Floats, b: Floats, near: Floats, far: Floats) -> Floats:
         """Return the area within `near` of one end, from whichever of `near` and `far` has more digits."""
         return np.where(near <= 0.5, special.betainc(a, b, near), special.betaincc(b, a, far))
 
     def _below(self, x: Floats) -> Floats:
-        return self._tail(self.alpha, self.beta, self._share_below(x), self._share_above(x))
+        return self.end_area(self.alpha, self.beta, self._share_below(x), self._share_above(x))
 
     def _above(self, x: Floats) -> Floats:
-        return self._tail(self.beta, self.alpha, self._share_above(x), self._share_below(x))
+        return self.end_area(self.beta, self.alpha, self._share_above(x), self._share_below(x))
 
     def _density(self, x: Floats) -> Floats:
         a, b, p, q = self.alpha, self.beta, self._share_below(x), self._share_above(x)

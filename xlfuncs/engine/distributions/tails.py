@@ -1,9 +1,11 @@
 """Expected shortfall, as the percentile plus the mean excess over it (Rockafellar and Uryasev's form)."""
 
 import numpy as np
+from scipy import special
 
-from xlfuncs.engine.checks import refuse
+from xlfuncs.engine.checks import Floats, refuse
 from xlfuncs.engine.distributions.base import Distribution
+from xlfuncs.engine.distributions.continuous import PERT, Beta, Gamma, Lognormal, Normal, StudentT, Uniform
 from xlfuncs.engine.distributions.derived import Truncated
 from xlfuncs.engine.distributions.tables import Discrete
 
@@ -22,7 +24,36 @@ def tail_mean(distribution: Distribution, level: float, *, high: bool) -> float:
         edge = Discrete.of_any_length(values, chances).quantile(level if high else share)
         return float(edge + chances @ (np.maximum if high else np.minimum)(values - edge, 0) / share)
     edge = distribution.quantile(level if high else share)
-    if not (distribution.above(edge) if high else distribution.below(edge)):
+    if not (beyond := distribution.above(edge) if high else distribution.below(edge)):
         return float(edge)
+    if (excess := _excess(distribution, edge, beyond, 1 if high else -1)) is not None:
+        return float(edge + excess / share)
     tail = Truncated(distribution, minimum=edge) if high else Truncated(distribution, maximum=edge)
     return float(edge + distribution.between(tail.minimum, tail.maximum) * (tail.mean() - edge) / share)
+
+
+def _excess(family: Distribution, edge: Floats, beyond: Floats, side: int) -> Floats | None:
+    """Return the mean of X - edge, counted as 0 outside the tail, or None if the family has no closed form for it.
+
+    `beyond` is the tail's probability, and `side` is 1 for the upper tail and -1 for the lower. Weighting a gamma, a
+    beta or a lognormal by its value gives another of its family.
+    """
+    match family:
+        case Uniform():
+            return beyond * ((family.maximum if side > 0 else family.minimum) - edge) / 2
+        case Normal():
+            return (family.mu - edge) * beyond + side * family.sigma * (family.sigma * family.density(edge))
+        case StudentT():
+            gap = family.mean() - edge
+            return gap * beyond + side * (family.df * family.scale**2 + gap**2) / (family.df - 1) * family.density(edge)
+        case Gamma():
+            weighted = (special.gammaincc if side > 0 else special.gammainc)(family.shape + 1, edge / family.scale)
+            return float(family.mean() * weighted - edge * beyond)
+        case Lognormal():
+            weighted = special.ndtr(special.ndtri(beyond) + side * family.log_sd)
+            return float(family.mean() * weighted - edge * beyond)
+        case Beta() | PERT():
+            (end, near), (other, far) = [(family.maximum, family.beta), (family.minimum, family.alpha)][::side]
+            weighted = family.end_area(near + 1, far, (edge - end) / (other - end), (other - edge) / (other - end))
+            return float((family.mean() - end) * weighted - (edge - end) * beyond)
+    return None
