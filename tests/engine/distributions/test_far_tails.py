@@ -84,3 +84,11 @@ def test_a_tails_mean_is_scipys_integral(text, theirs, level):
 
 def test_a_tail_that_holds_all_but_values_of_nil_has_the_whole_mean():
     assert tail_mean(parse("Beta(0.001, 5)"), 0.01, high=True) == pytest.approx(0.001 / 5.001 / 0.99)
+
+
+@pytest.mark.parametrize("other", [1e8, 1e9, 1e11])
+def test_a_thousand_events_in_very_many_trials_have_a_gammas_quantiles(other):
+    levels = np.array([1e-5, 0.025, 0.5, 0.975])
+    limit = stats.gamma(1000).ppf(levels) / (other + 1000)
+    assert parse(f"Beta(1000, {other})").quantile(levels) == pytest.approx(limit, rel=1e-5, abs=0)
+    assert 1 - parse(f"Beta({other}, 1000)").quantile(1 - levels) == pytest.approx(limit, rel=1e-5, abs=0)

@@ -7,6 +7,7 @@ from xlfuncs.engine.checks import Floats, refuse
 from xlfuncs.engine.distributions.base import Parametric, plain
 from xlfuncs.engine.distributions.parameters import LARGEST, SMALLEST, amount, ends, positive, shape_of, three_points
 from xlfuncs.engine.distributions.special import (
+    beta_quantile,
     gamma_above,
     gamma_below,
     gamma_quantile,
@@ -293,7 +294,7 @@ class _BetaShaped(_Bounded):
         return plain(self._width * np.sqrt(self.alpha * self.beta / (total + 1)) / total)
 
     def quantile(self, p: Floats) -> Floats:
-        return self._at(special.betaincinv(self.alpha, self.beta, p))
+        return self._at(beta_quantile(self.alpha, self.beta, p))
 
     @staticmethod
     def end_area(a: Floats, b: Floats, near: Floats, far: Floats) -> Floats:

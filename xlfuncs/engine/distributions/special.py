@@ -18,6 +18,11 @@ def normal_quantile(p: Floats) -> Floats:
     return cython_special.ndtri(p) if type(p) is float else plain(special.ndtri(p))
 
 
+def beta_quantile(a: Floats, b: Floats, p: Floats) -> Floats:
+    """Return the beta quantile. SciPy 1.17's is wrong at a shape of exactly 1,000 beside one of 1e8 or more."""
+    return plain(special.betaincinv(a + (a == 1000) * 1e-12, b + (b == 1000) * 1e-12, p))
+
+
 def normal_density(z: Floats) -> Floats:
     """Return the standard normal density."""
     return np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)

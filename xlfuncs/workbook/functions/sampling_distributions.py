@@ -104,7 +104,9 @@ def f_critical_value(probability: float, numerator: float, denominator: float) -
 
 @function("BETA.INV", "BETAINV")
 def beta_quantile(probability: float, alpha: float, beta: float, low: float = 0.0, high: float | None = None) -> float:
+    from xlfuncs.engine.distributions import special
+
     high = 1.0 if high is None else high
     if not 0 < probability < 1 or alpha <= 0 or beta <= 0 or low >= high:
         raise NUM
-    return low + (high - low) * _special("betaincinv", alpha, beta, probability)
+    return low + (high - low) * float(special.beta_quantile(alpha, beta, probability))
