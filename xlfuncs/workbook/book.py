@@ -187,9 +187,9 @@ class Book:
 
     def _value_at(self, place: Place) -> Value:
         """Return a cell's value. A typed one needs no calculation, unless it is a pivot table's or a query's."""
-        if any(each.sheet == place[0] and each.area.holds(*place[1:]) for each in self.model.loaded_tables):
+        pivots, loaded = self.model.pivots, self.model.loaded_tables
+        if loaded and any(each.sheet == place[0] and each.area.holds(*place[1:]) for each in loaded):
             self.results()  # which refuses one that is out of date
-        pivots = self.model.pivots
         if pivots and any(pivot.holds(place) for pivot in pivots) and place in self.results().stale.cells:
             return FormulaError(code="#NAME?")
         typed = self.model.sheets[place[0]].values.get(place[1:])

@@ -70,7 +70,6 @@ def _decompose(tab: Workings, history: History) -> None:
     tab.step("Swing", "Season, from low to peak", "=MAX(PastSeasons)-MIN(PastSeasons)")
     tab.chart_unit("SeasonUnit", "MAX(Swing/2,MAX(PastResiduals),-MIN(PastResiduals))")
     tab.step("Noise", "Size of a rounding error", "=MAX(MAX(PastActuals),-MIN(PastActuals))/10^9")
-    tab.step("PartRows", "Rows in the decomposition", tab.when_valid(f"ROWS({parts})"), styles.GENERAL)
     fields = [
         Field("PastDates", "Date on the axis", number_format=DAY),
         Field("PastSteps", "Periods before the next", number_format=styles.GENERAL),
@@ -84,7 +83,8 @@ def _decompose(tab: Workings, history: History) -> None:
     rows: list[dict[str, Content]] = [{"PastSteps": f"=MIN({back},PeriodCount)"} for back in range(_PAST, 0, -1)]
     dates = f"INDEX({history.call('FORECAST_PERIODS')},PeriodCount+2-PastSteps,1)"
     rows[0]["PastDates"] = tab.when_valid(f"AxisShift+{dates}")
-    rows[0]["PastTrends"] = tab.when_valid(f"INDEX({parts},PartRows+1-PastSteps,{{1,2,3}})")
+    latest = "INDEX(_xlpm.parts,ROWS(_xlpm.parts)+1-PastSteps,{1,2,3})"
+    rows[0]["PastTrends"] = tab.when_valid(f"_xlfn.LET(_xlpm.parts,{parts},{latest})")
     grid(tab, fields, rows)
 
 

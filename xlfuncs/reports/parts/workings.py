@@ -30,6 +30,7 @@ class Workings(Tab):
         self.define("Complaints", complaints)
         self.step("InputsValid", "Every check passes", '=COUNTIF(Complaints,"?*")=0', styles.TRUTH)
         self._first_step = self.row
+        self._watched = (0, "")  # the row under the last caption, and the steps that it watches
 
     @staticmethod
     def when_valid(expression: str) -> str:
@@ -64,7 +65,9 @@ class Workings(Tab):
 
         So would an error, so the text gives way while an input is wrong or a step above has failed.
         """
-        sound = f"AND(InputsValid,SUMPRODUCT(--ISERROR({self._steps_so_far()}))=0)"
+        # Captions in a run watch one range, which is then read once.
+        steps = self._watched[1] if self._watched[0] == self.row else self._steps_so_far()
+        sound, self._watched = f"AND(InputsValid,SUMPRODUCT(--ISERROR({steps}))=0)", (self.row + 1, steps)
         self.put(0, label, styles.LABEL)
         address = self.put(1, f'=IF({sound},{formula[1:]},"{while_invalid}")', styles.LABEL, span=_COLUMNS - 1)
         self.next_row()
