@@ -5,6 +5,7 @@ import pytest
 from scipy import integrate, special, stats
 
 from xlfuncs.engine.distributions.compound import compound
+from xlfuncs.engine.distributions.mixtures import mixture
 from xlfuncs.engine.distributions.tables import Discrete, certain
 from xlfuncs.engine.distributions.tails import tail_mean
 from xlfuncs.engine.distributions.text import parse
@@ -92,3 +93,12 @@ def test_a_thousand_events_in_very_many_trials_have_a_gammas_quantiles(other):
     limit = stats.gamma(1000).ppf(levels) / (other + 1000)
     assert parse(f"Beta(1000, {other})").quantile(levels) == pytest.approx(limit, rel=1e-5, abs=0)
     assert 1 - parse(f"Beta({other}, 1000)").quantile(1 - levels) == pytest.approx(limit, rel=1e-5, abs=0)
+
+
+def test_a_mixture_of_many_normals_has_their_weighted_probabilities():
+    random = np.random.default_rng(5)
+    means, sds, weights = random.normal(100, 30, 150).round(1), random.uniform(2, 40, 150).round(1), random.random(150)
+    mixed = mixture([parse(f"Normal({mean}, {sd})") for mean, sd in zip(means, sds, strict=True)], weights)
+    for level in 0.001, 0.05, 0.5, 0.99:
+        below = stats.norm.cdf(mixed.quantile(level), means, sds) @ weights / weights.sum()
+        assert below == pytest.approx(level, abs=0.02 * min(level, 1 - level, 0.1))

@@ -13,7 +13,6 @@ from xlfuncs.engine.distributions.tables import Empirical
 from xlfuncs.engine.distributions.totals import Outcomes, mean_and_sd, summarized
 
 MOST_MIXED = 200
-"""Each continuous distribution takes about 7 MB while it is mixed."""
 _MOST_OUTCOMES = 50_000
 
 
@@ -30,7 +29,7 @@ def mixture(parts: Sequence[Distribution], weights: Array) -> Distribution:
     separate = [_separate(part) for part, _ in used]
     # A repeated value marks a point mass, so separate outcomes are listed twice.
     listed = [
-        (np.tile(outcomes[0], 2), np.tile(outcomes[1], 2) / 2) if outcomes else slices(part)
+        (np.tile(outcomes[0], 2), np.tile(outcomes[1], 2) / 2) if outcomes else slices(part, len(used))
         for outcomes, (part, _) in zip(separate, used, strict=True)
     ]
     values = np.concatenate([values for values, _ in listed])
