@@ -102,3 +102,10 @@ def test_a_mixture_of_many_normals_has_their_weighted_probabilities():
     for level in 0.001, 0.05, 0.5, 0.99:
         below = stats.norm.cdf(mixed.quantile(level), means, sds) @ weights / weights.sum()
         assert below == pytest.approx(level, abs=0.02 * min(level, 1 - level, 0.1))
+
+
+@pytest.mark.parametrize("shape", [1e6, 1e8])
+def test_the_low_tail_of_a_gamma_with_a_huge_shape_is_nearly_a_normals(shape):
+    sds_below = stats.norm.pdf(stats.norm.ppf(1e-5)) / 1e-5
+    found = tail_mean(parse(f"Gamma({shape}, 1)"), 0.99999, high=False)
+    assert (shape - found) / shape**0.5 == pytest.approx(sds_below, rel=0.005)

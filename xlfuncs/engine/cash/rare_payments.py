@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from xlfuncs.engine.cash.schedules import GRACE, MONTH, SLACK, YEAR, Payments, Window, off_cycle, schedule_of
+from xlfuncs.engine.cash.schedules import GRACE, MONTH, QUARTER, SLACK, YEAR, Payments, Window, off_cycle, schedule_of
 from xlfuncs.engine.checks import Array, Mask
 
 _MOST_A_YEAR = 4
@@ -69,7 +69,7 @@ def _routine(payments: Payments, window: Window, most_rare: float) -> Mask:
     days = payments.days
     if _keeps_schedule(payments, window):
         return np.ones(len(days), bool)
-    for cycle in MONTH, 3 * MONTH:
+    for cycle in MONTH, QUARTER:
         for anchor in days[-_MOST_A_YEAR - 1 :]:
             in_step = off_cycle(days, anchor, cycle) <= GRACE
             others = np.count_nonzero(~in_step)
@@ -95,7 +95,7 @@ def _excess(routine: Payments) -> Array:
     gaps = np.diff(days[outsized], prepend=-np.inf, append=np.inf)
     outsized[outsized.copy()] = np.minimum(gaps[:-1], gaps[1:]) > RARE_GAP
     # The latest may be a new level, unless one like it came a whole number of quarters before.
-    outsized[-1] &= (off_cycle(days[:-1][outsized[:-1]], days[-1], 3 * MONTH) <= SLACK).any()
+    outsized[-1] &= (off_cycle(days[:-1][outsized[:-1]], days[-1], QUARTER) <= SLACK).any()
     return np.where(outsized, totals - np.median(around, axis=1), 0.0)
 
 

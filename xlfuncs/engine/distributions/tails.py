@@ -7,7 +7,9 @@ from xlfuncs.engine.checks import Floats, refuse
 from xlfuncs.engine.distributions.base import Distribution
 from xlfuncs.engine.distributions.continuous import PERT, Beta, Gamma, Lognormal, Normal, StudentT, Uniform
 from xlfuncs.engine.distributions.derived import Truncated
+from xlfuncs.engine.distributions.special import gamma_above, gamma_below
 from xlfuncs.engine.distributions.tables import Discrete
+from xlfuncs.engine.distributions.truncated_t import t_moment
 
 _MOST_OUTCOMES = 2_000_000
 """More than a column of cells holds, so that a sample is always listed."""
@@ -44,10 +46,10 @@ def _excess(family: Distribution, edge: Floats, beyond: Floats, side: int) -> Fl
         case Normal():
             return (family.mu - edge) * beyond + side * family.sigma * (family.sigma * family.density(edge))
         case StudentT():
-            gap = family.mean() - edge
-            return gap * beyond + side * (family.df * family.scale**2 + gap**2) / (family.df - 1) * family.density(edge)
+            low, high = sorted([float(edge), side * np.inf])
+            return beyond * t_moment(family, low, high, float(edge), 1)
         case Gamma():
-            weighted = (special.gammaincc if side > 0 else special.gammainc)(family.shape + 1, edge / family.scale)
+            weighted = (gamma_above if side > 0 else gamma_below)(family.shape + 1, edge / family.scale)
             return float(family.mean() * weighted - edge * beyond)
         case Lognormal():
             weighted = special.ndtr(special.ndtri(beyond) + side * family.log_sd)

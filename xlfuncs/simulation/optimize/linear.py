@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from xlfuncs.engine.checks import Array
+from xlfuncs.engine.checks import Array, Mask
 from xlfuncs.errors import InputError
-from xlfuncs.simulation.optimize.problem import HIGHS_SECONDS, Mask, Problem, Space
+from xlfuncs.simulation.optimize.problem import HIGHS_SECONDS, Problem, Space
 
 _PROBES = 48
 _TOLERANCE = 1e-9  # of the terms of a sum. Rounding stays far below it.

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlfuncs.engine.checks import Array
+from xlfuncs.engine.checks import Array, Mask
 from xlfuncs.simulation.optimize.linear import Planes
-from xlfuncs.simulation.optimize.problem import Mask, Problem
+from xlfuncs.simulation.optimize.problem import Problem
 
 FIRST_STEP = 1 / 16
 """Of a choice's range."""

@@ -9,9 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xlfuncs.engine.checks import Array
-
-Mask = NDArray[np.bool_]
+from xlfuncs.engine.checks import Array, Mask
 
 MOST_KEPT = 50_000_000
 """A search stops once its archive holds so many numbers: each plan's choices and scores. They take 400 MB."""

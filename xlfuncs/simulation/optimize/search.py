@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlfuncs.engine.checks import Array
+from xlfuncs.engine.checks import Array, Mask
 from xlfuncs.simulation.optimize.linear import UnboundedChoice
-from xlfuncs.simulation.optimize.problem import Archive, Mask, Problem, Scores
+from xlfuncs.simulation.optimize.problem import Archive, Problem, Scores
 from xlfuncs.simulation.optimize.solvers import Solved, TooManyChoices, solve
 
 MARGIN = 2.5

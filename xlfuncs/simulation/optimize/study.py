@@ -95,12 +95,17 @@ class Study:
 
         searching, archive = scorer(0, spec.trials), Archive(score, len(space.low))
         equal = np.array([limit.relation == "=" for limit in spec.limits], bool)
-        problem = Problem(space, archive, equal, np.ones_like(equal), np.zeros(len(equal)), spec.seed)
+        problem = to_search = Problem(
+            space,
+            archive,
+            equal,
+            active=np.ones_like(equal),
+            shift=np.zeros(len(equal)),
+            seed=spec.seed,
+            goal_error=partial(_goal_error, searching) if keys else None,
+            spare_plans=min(int(_SECONDS_SPARE / searching.seconds_a_plan), _MOST_SPARE),
+        )
         most_listed = min(_MOST_LISTED, _MOST_LISTED_TRIALS // searching.draws.trials)
-        problem = replace(problem, spare_plans=min(int(_SECONDS_SPARE / searching.seconds_a_plan), _MOST_SPARE))
-        if keys:
-            problem = replace(problem, goal_error=partial(_goal_error, searching))
-        to_search = problem
         for trials in self._fresh_sizes(searching):
             picking, fresh, larger = scorer(1, trials), scorer(2, trials), archive
             if keys:
